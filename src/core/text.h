@@ -1,0 +1,22 @@
+/* Text for people: safe to print, and helpful about typing mistakes. */
+#pragma once
+
+#include <glib.h>
+
+/* Appends `text` with control characters, invisible formatting and broken UTF-8 as \xNN, so that
+ * nothing from a file or a server can steer a terminal. */
+void ps_text_append_printable(GString *out, const char *text);
+
+/* The candidate that `word` is most likely a slip for, or NULL. `candidates` ends with NULL. */
+const char *ps_text_nearest(const char *word, const char *const *candidates);
+
+/* 'did you mean "x"?', or else 'use one of: a, b, c'. */
+char *ps_text_suggest(const char *word, const char *const *candidates);
+
+/* The position of `word` among `candidates` in any letter case, or -1. */
+int ps_text_find(const char *word, const char *const *candidates);
+
+static inline const char *ps_plural(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,21 @@
+/* Numbers, sizes and durations as people write them. Integer arithmetic only. */
+#pragma once
+
+#include <glib.h>
+
+/* Decimal, or hex after 0x. A leading zero is refused: it may have meant octal or hex. */
+gboolean ps_parse_count(const char *text, guint64 *count, GError **error);
+
+/* true, yes, on or 1, and their opposites, in any case. */
+gboolean ps_parse_switch(const char *text, gboolean *on, GError **error);
+
+/* "10G", "1.5 GiB", "65536". Units are powers of 1024, as in HBase. */
+gboolean ps_parse_size(const char *text, guint64 *bytes, GError **error);
+
+/* "90d", "1h30m", "2 weeks". A number alone counts in `bare_unit_ms`. */
+gboolean ps_parse_duration(const char *text, guint64 bare_unit_ms, guint64 *milliseconds,
+                           GError **error);
+
+/* In the largest unit that is exact, so that parsing gives the value back. */
+char *ps_format_size(guint64 bytes);
+char *ps_format_duration(guint64 milliseconds);

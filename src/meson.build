@@ -1,0 +1,6 @@
+# One static library a layer. Each names the layers that it may use, and nothing else.
+source_root = include_directories('.')
+
+subdir('core')
+subdir('wire')
+subdir('hbase')
