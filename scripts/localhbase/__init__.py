@@ -1,0 +1,23 @@
+"""A real HBase cluster, its gateways, its shell and OpenTSDB, all on loopback."""
+
+from .cluster import Cluster
+from .errors import LocalHBaseError
+from .gateway import GATEWAY_VERSIONS, MODES, Gateway, start_side_by_side
+from .kdc import Kdc
+from .opentsdb import OpenTsdb
+from .shell import HBaseShell
+from .workspace import Workspace, temporary_workspace
+
+__all__ = [
+    "GATEWAY_VERSIONS",
+    "MODES",
+    "Cluster",
+    "Gateway",
+    "HBaseShell",
+    "Kdc",
+    "LocalHBaseError",
+    "OpenTsdb",
+    "Workspace",
+    "start_side_by_side",
+    "temporary_workspace",
+]

@@ -1,0 +1,43 @@
+"""The real HBase shell."""
+
+import subprocess
+from pathlib import Path
+
+from .cluster import Cluster
+from .errors import LocalHBaseError
+from .jars import SHELL_JARS
+from .java import java_command, write_hbase_configuration
+from .workspace import Workspace
+
+
+class HBaseShell:
+    def __init__(self, cluster: Cluster, workspace: Workspace | None = None) -> None:
+        self._cluster = cluster
+        self._folder = (workspace or cluster.workspace).folder / "shell"
+
+    def command(self, *, interactive: bool = False) -> list[str]:
+        """`hbase shell -n`, which reads standard input and fails with its first bad statement."""
+        self._cluster.require_running()
+        settings = self._cluster.client_settings(self._folder)
+        write_hbase_configuration(self._folder, settings, log_level="ERROR")
+        java = java_command(self._folder, SHELL_JARS.classpath(), "org.jruby.JarBootstrapMain")
+        return java if interactive else [*java, "-n"]
+
+    def run(
+        self, statements: str, *, cwd: Path | None = None, check: bool = True, timeout: float = 300
+    ) -> subprocess.CompletedProcess[str]:
+        """Each run takes seconds to start, so give it many statements at once."""
+        result = subprocess.run(
+            self.command(),
+            input=statements + "\n",
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=timeout,
+            check=False,
+        )
+        if check and result.returncode != 0:
+            output = result.stdout[-2000:] + result.stderr[-2000:]
+            raise LocalHBaseError(f"the HBase shell exited {result.returncode}:\n{output}")
+        return result
