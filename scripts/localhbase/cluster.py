@@ -115,6 +115,8 @@ class Cluster:
             "hbase.master.wait.on.regionservers.maxtostart": REGION_SERVERS,
             # Regions must not move between a test's two looks at them.
             "hbase.balancer.period": _NEVER_MS,
+            # A region cannot be split or merged again until its compacted files are cleared away.
+            "hbase.hfile.compaction.discharger.interval": 2000,
             # The servers share one heap, and each would take a 2 MB chunk for every written store.
             "hbase.hregion.memstore.mslab.enabled": False,
         }
