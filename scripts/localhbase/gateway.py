@@ -23,6 +23,15 @@ if TYPE_CHECKING:
 
 GATEWAY_VERSIONS = ("2.2.6", "2.3.3", "2.4.17", "2.5.8", HBASE_VERSION)
 
+# These log in from the keytab, but the threads that answer SASL do not see that login.
+_VERSIONS_THAT_NEED_JAAS = ("2.2.6", "2.3.3")
+_JAAS = """\
+com.sun.security.jgss.krb5.accept {{
+  com.sun.security.auth.module.Krb5LoginModule required
+    principal="{principal}" keyTab="{keytab}" useKeyTab=true storeKey=true isInitiator=false;
+}};
+"""
+
 
 @dataclass(frozen=True)
 class Mode:
@@ -154,9 +163,7 @@ class Gateway:
                 **self._extra_settings,
             },
         )
-        flags = ["-Xms32m", "-Xmx1g"]
-        if self._traits.kerberos:
-            flags.append(f"-Djava.security.krb5.conf={self.kdc.config}")
+        flags = ["-Xms32m", "-Xmx1g", *self._kerberos_flags()]
         classpath = hbase_jars(self.version).classpath()
         java = java_command(folder, classpath, self._traits.main_class, flags)
         address = ["-b", LOOPBACK, "-p", str(self.service.port)]
@@ -189,6 +196,17 @@ class Gateway:
             "hbase.thrift.ssl.keystore.password": KEYSTORE_PASSWORD,
             "hbase.thrift.ssl.keystore.keypassword": KEYSTORE_PASSWORD,
         }
+
+    def _kerberos_flags(self) -> list[str]:
+        if not self._traits.kerberos:
+            return []
+        flags = [f"-Djava.security.krb5.conf={self.kdc.config}"]
+        if self._traits.sasl_protection and self.version in _VERSIONS_THAT_NEED_JAAS:
+            jaas = self.service.folder / "jaas.conf"
+            jaas.write_text(_JAAS.format(principal=HBASE_PRINCIPAL, keytab=self.kdc.service_keytab))
+            flags.append(f"-Djava.security.auth.login.config={jaas}")
+            flags.append("-Djavax.security.auth.useSubjectCredsOnly=false")
+        return flags
 
     def _kerberos_settings(self) -> Settings:
         if not self._traits.kerberos:
