@@ -85,6 +85,8 @@ class Cluster:
     def _start_hbase(self) -> None:
         folder = self.service.folder
         write_hbase_configuration(folder, self._server_settings())
+        # By default /jmx repeats its last answer for ten seconds.
+        (folder / "hadoop-metrics2-hbase.properties").write_text("*.periodMillis=100\n")
         java = java_command(folder, hbase_jars().classpath(), _MASTER_CLASS, ["-Xms512m"])
         self.service.start(
             [*java, f"--localRegionServers={REGION_SERVERS}", "start"],
