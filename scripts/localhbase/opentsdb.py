@@ -13,6 +13,7 @@ from .errors import LocalHBaseError
 from .jars import OPENTSDB_JARS
 from .java import Settings, java_command, setting_text
 from .ports import LOOPBACK
+from .tools import tied_to_caller
 from .workspace import Workspace
 
 _LOGBACK = """\
@@ -137,7 +138,7 @@ class OpenTsdb:
     ) -> subprocess.CompletedProcess[str]:
         """Run a tool to its end. Its log lines are mixed into `stdout`, as its users see them."""
         result = subprocess.run(
-            self.command(tool, *arguments),
+            tied_to_caller(self.command(tool, *arguments)),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

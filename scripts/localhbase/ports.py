@@ -1,6 +1,5 @@
 """Choose loopback ports, and see which ones a process listens on."""
 
-import os
 import random
 import socket
 from contextlib import suppress
@@ -32,7 +31,7 @@ def listening_ports(pid: int) -> set[int]:
     with suppress(OSError):
         for descriptor in Path(f"/proc/{pid}/fd").iterdir():
             with suppress(OSError):
-                open_files.add(os.readlink(descriptor))
+                open_files.add(str(descriptor.readlink()))
     sockets = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:])
     return {
         int(address.partition(":")[2], 16)

@@ -1,5 +1,6 @@
 """The real HBase shell."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from .cluster import Cluster
 from .errors import LocalHBaseError
 from .jars import SHELL_JARS
 from .java import java_command, write_hbase_configuration
+from .tools import tied_to_caller
 from .workspace import Workspace
 
 
@@ -28,9 +30,11 @@ class HBaseShell:
     ) -> subprocess.CompletedProcess[str]:
         """Each run takes seconds to start, so give it many statements at once."""
         result = subprocess.run(
-            self.command(),
+            tied_to_caller(self.command()),
             input=statements + "\n",
             cwd=cwd,
+            # What the shell makes of a byte above 0x7F depends on the locale.
+            env={**os.environ, "LC_ALL": "C.UTF-8"},
             capture_output=True,
             encoding="utf-8",
             errors="surrogateescape",

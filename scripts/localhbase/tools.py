@@ -17,6 +17,14 @@ def find_program(name: str) -> str:
     return path
 
 
+def tied_to_caller(command: Sequence[str]) -> list[str]:
+    """The command, made to die with the thread that starts it, even after a SIGKILL.
+
+    HBase's clients outlive their cluster: they try to reach it again for minutes, or for ever.
+    """
+    return ["setpriv", "--pdeathsig=KILL", "--", *command]
+
+
 def run_tool(
     command: Sequence[str | Path],
     *,
@@ -27,7 +35,7 @@ def run_tool(
     """Return the program's output, both streams together; raise if it fails."""
     program, *arguments = map(str, command)
     result = subprocess.run(
-        [find_program(program), *arguments],
+        tied_to_caller([find_program(program), *arguments]),
         cwd=cwd,
         env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,

@@ -48,7 +48,7 @@ class Workspace:
         """Stop every service when the block ends, or when this process does, even by SIGKILL."""
         self.claim()
         reaper = subprocess.Popen(
-            [sys.executable, "-m", f"{__package__}.reaper", self.folder]
+            [sys.executable, "-m", f"{__package__}.reaper", str(self.folder)]
             + (["--delete"] if delete else []),
             cwd=Path(__file__).parents[1],
             stdin=subprocess.PIPE,

@@ -163,7 +163,7 @@ class Oracle:
     def region_splitter(
         self, rule: str, regions: int, first: str | None = None, last: str | None = None
     ) -> list[bytes]:
-        """RegionSplitter's keys for hex, decimal or uniform; the ends are as on its command line."""
+        """RegionSplitter's keys for hex, decimal or uniform, with ends as on its command line."""
         keys = self._call(
             "regionSplitter", algorithm=_SPLITTERS[rule], number=regions, first=first, last=last
         )

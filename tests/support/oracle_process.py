@@ -33,7 +33,7 @@ def _compiled_classes() -> Path:
 
 
 class OracleProcess:
-    """The JVM starts at the first call, and ends when its standard input closes."""
+    """The JVM starts at the first call, and ends with `close` or with this process."""
 
     def __init__(self, cluster: Cluster, folder: Path) -> None:
         self._cluster = cluster

@@ -30,6 +30,10 @@ public final class Oracle {
   }
 
   public static void main(String[] arguments) throws IOException {
+    // A call that waits for a dead cluster would not notice that standard input has closed.
+    ProcessHandle.current()
+        .parent()
+        .ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
     PrintStream replies = new PrintStream(System.out, true, StandardCharsets.UTF_8);
     // Whatever a library prints must not be taken for a reply.
     System.setOut(System.err);
