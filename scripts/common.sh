@@ -13,6 +13,12 @@ heading() {
     printf '\n== %s\n' "$*"
 }
 
+# prefetch_jars [OPTION...]: Maven mostly waits for the network, so let it run beside the build.
+# Whatever needs the jars waits for them, and tries again if this failed. It ends with the script.
+prefetch_jars() {
+    setpriv --pdeathsig=TERM scripts/local-hbase fetch "$@" >/dev/null &
+}
+
 # configure FOLDER [OPTION...]: set up a build folder, or bring an old one to these options.
 configure() {
     local folder=$1

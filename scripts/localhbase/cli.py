@@ -80,8 +80,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def fetch(options: argparse.Namespace) -> int:
-    versions = GATEWAY_VERSIONS if options.all_versions else [HBASE_VERSION]
-    for jars in [*map(hbase_jars, versions), SHELL_JARS, OPENTSDB_JARS]:
+    wanted = [hbase_jars()]
+    if not options.cluster_only:
+        wanted += [OPENTSDB_JARS, SHELL_JARS]
+    if options.all_versions:
+        wanted += [hbase_jars(version) for version in GATEWAY_VERSIONS if version != HBASE_VERSION]
+    for jars in wanted:
         print(jars.folder())
     return 0
 
@@ -164,7 +168,9 @@ def _parser() -> argparse.ArgumentParser:
     verb.add_argument("command", nargs="+", metavar="COMMAND", help="put -- before it")
 
     verb = add_verb(fetch, "fill the cache of jars now, and print its folders", None)
-    verb.add_argument("--all-versions", action="store_true", help="the older gateways too")
+    extent = verb.add_mutually_exclusive_group()
+    extent.add_argument("--cluster-only", action="store_true", help="not the shell or OpenTSDB")
+    extent.add_argument("--all-versions", action="store_true", help="the older gateways too")
     return parser
 
 

@@ -1,11 +1,12 @@
 """Fetch Java programs, with everything that they need, through Maven."""
 
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import cache_root, digest, fill_once, locked
-from .java import java_home
+from .java import QUICK_START_FLAGS, java_home
 from .tools import run_tool
 
 HBASE_VERSION = "2.6.1"
@@ -52,11 +53,16 @@ class JarSet:
             run_tool(
                 ["mvn", *options, _COPY_DEPENDENCIES],
                 cwd=folder,
-                env={"JAVA_HOME": str(java_home())},
+                env={"JAVA_HOME": str(java_home()), "MAVEN_OPTS": _maven_jvm_flags()},
                 timeout=1800,
             )
         for jar in folder.glob(_UNWANTED_JARS):
             jar.unlink()
+
+
+def _maven_jvm_flags() -> str:
+    # The user's flags may name a proxy or a trust store.
+    return os.environ.get("MAVEN_OPTS") or " ".join(QUICK_START_FLAGS)
 
 
 def hbase_jars(version: str = HBASE_VERSION) -> JarSet:

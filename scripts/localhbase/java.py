@@ -27,11 +27,10 @@ _EXPORTED_PACKAGES = (
     "java.base/sun.net.util",
     "java.security.jgss/sun.security.krb5",
 )
+# On few cores the optimising compiler and a concurrent collector cost more than they gain.
+QUICK_START_FLAGS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 _FLAGS = (
-    # On few cores the optimising compiler and a concurrent collector cost more than they gain.
-    "-XX:TieredStopAtLevel=1",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
+    *QUICK_START_FLAGS,
     "-Djava.net.preferIPv4Stack=true",
     "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),
