@@ -19,3 +19,7 @@ gboolean ps_jmx_check_address(const char *address, GError **error);
  * gateway's headers. */
 gboolean ps_jmx_read_request_counts(const char *address, const PsWireOptions *options,
                                     GCancellable *cancellable, GHashTable *counts, GError **error);
+
+/* The same for a page that is in memory. */
+gboolean ps_jmx_parse_request_counts(const char *page, gsize size, GHashTable *counts,
+                                     GError **error);

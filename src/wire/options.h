@@ -1,7 +1,9 @@
 /* How to reach a gateway. The strings are borrowed, and NULL where they are not given. */
 #pragma once
 
-#include <glib.h>
+#include "wire/address.h"
+
+#define PS_DEFAULT_FRAME_LIMIT (G_GUINT64_CONSTANT(2) << 20)
 
 typedef enum {
     PS_FRAMING_DETECT,
@@ -43,3 +45,11 @@ typedef struct {
     const char *principal;   /* --principal */
     PsProtection protection; /* --protection: the least that we accept */
 } PsWireOptions;
+
+/* A keytab, a principal or a protection level asks for Kerberos too. */
+gboolean ps_wire_uses_kerberos(const PsWireOptions *options);
+
+/* Refuses options that contradict each other or the address, name a file that cannot be read, or
+ * need a feature that this build lacks. */
+gboolean ps_wire_check_options(const PsWireOptions *options, const PsAddress *address,
+                               GError **error);

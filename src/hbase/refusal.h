@@ -1,0 +1,11 @@
+/* HBase's refusals, which arrive as Java stack traces, as one line with the cause and the remedy.
+ */
+#pragma once
+
+#include <glib.h>
+
+/* Sets `error` and returns FALSE. `trace` may be NULL, and hold any bytes. */
+gboolean ps_refusal_explain(const char *method, const char *trace, GError **error);
+
+/* Whether `error` is HBase's word that a namespace is missing. */
+gboolean ps_refusal_is_missing_namespace(const GError *error);
