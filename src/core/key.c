@@ -35,6 +35,31 @@ void ps_keys_sort(GPtrArray *keys)
     g_ptr_array_sort(keys, compare_elements);
 }
 
+GPtrArray *ps_keys_distinct(const GPtrArray *keys)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(keys->len);
+    g_ptr_array_extend(sorted, (GPtrArray *)keys, NULL, NULL);
+    ps_keys_sort(sorted);
+    GPtrArray *distinct = ps_keys_new();
+    for (guint i = 0; i < sorted->len; i++)
+        if (i == 0 || !g_bytes_equal(sorted->pdata[i - 1], sorted->pdata[i]))
+            g_ptr_array_add(distinct, g_bytes_ref(sorted->pdata[i]));
+    return distinct;
+}
+
+GPtrArray *ps_keys_without(const GPtrArray *keys, const GPtrArray *others)
+{
+    GPtrArray *rest = ps_keys_new();
+    guint other = 0;
+    for (guint i = 0; i < keys->len; i++) {
+        while (other < others->len && ps_key_compare(others->pdata[other], keys->pdata[i]) < 0)
+            other++;
+        if (other == others->len || !g_bytes_equal(others->pdata[other], keys->pdata[i]))
+            g_ptr_array_add(rest, g_bytes_ref(keys->pdata[i]));
+    }
+    return rest;
+}
+
 guint ps_keys_region_of(const GPtrArray *splits, const guint8 *key, gsize size)
 {
     guint low = 0;
@@ -107,6 +132,16 @@ char *ps_key_format(GBytes *key, PsKeyStyle style)
 {
     GString *out = g_string_new(NULL);
     ps_key_append(out, key, style);
+    return g_string_free(out, FALSE);
+}
+
+char *ps_keys_summarize(const GPtrArray *keys, PsKeyStyle style)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < MIN(keys->len, PS_KEYS_IN_SUMMARY); i++)
+        ps_key_append(g_string_append(out, i > 0 ? ", " : ""), keys->pdata[i], style);
+    if (keys->len > PS_KEYS_IN_SUMMARY)
+        g_string_append_printf(out, " and %u more", keys->len - PS_KEYS_IN_SUMMARY);
     return g_string_free(out, FALSE);
 }
 

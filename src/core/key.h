@@ -10,6 +10,8 @@ __extension__ typedef unsigned __int128 PsWide;
  * to spare. */
 #define PS_KEY_MAX_BYTES 8192
 
+#define PS_KEYS_IN_SUMMARY 8
+
 typedef enum {
     PS_KEY_TEXT,   /* printable bytes stand for themselves */
     PS_KEY_BINARY, /* every byte is \xNN */
@@ -21,6 +23,12 @@ GPtrArray *ps_keys_new(void);
 /* Unsigned bytewise order; a prefix sorts first. */
 int ps_key_compare(GBytes *a, GBytes *b);
 void ps_keys_sort(GPtrArray *keys);
+
+/* A sorted copy with each key once. */
+GPtrArray *ps_keys_distinct(const GPtrArray *keys);
+
+/* The sorted `keys` that are not among the sorted `others`. */
+GPtrArray *ps_keys_without(const GPtrArray *keys, const GPtrArray *others);
 
 /* How many of the sorted `splits` are at or below `key`: the index of the region that holds it. */
 guint ps_keys_region_of(const GPtrArray *splits, const guint8 *key, gsize size);
@@ -36,6 +44,9 @@ GBytes *ps_key_parse(const char *text, gsize length, GError **error);
  * spec's and on a line of its own. */
 void ps_key_append(GString *out, GBytes *key, PsKeyStyle style);
 char *ps_key_format(GBytes *key, PsKeyStyle style);
+
+/* The first few keys with commas between, and how many more there are. */
+char *ps_keys_summarize(const GPtrArray *keys, PsKeyStyle style);
 
 /* Upper-case hex. */
 void ps_key_append_hex(GString *out, GBytes *key);

@@ -205,11 +205,19 @@ char *ps_setting_parse(const PsSetting *setting, const char *text, GError **erro
     return g_strdup_printf("%" G_GUINT64_FORMAT, number);
 }
 
-char *ps_setting_format(const PsSetting *setting, const char *stored)
+const PsChoice *ps_setting_find_choice(const PsSetting *setting, const char *stored)
 {
     for (const PsChoice *choice = setting->choices; choice && choice->stored; choice++)
         if (g_str_equal(choice->stored, stored))
-            return g_strdup(choice_name(setting, choice));
+            return choice;
+    return NULL;
+}
+
+char *ps_setting_format(const PsSetting *setting, const char *stored)
+{
+    const PsChoice *choice = ps_setting_find_choice(setting, stored);
+    if (choice != NULL)
+        return g_strdup(choice_name(setting, choice));
     guint64 number = 0;
     if (setting->kind == PS_SETTING_SWITCH)
         return g_ascii_strdown(stored, -1);
@@ -252,8 +260,9 @@ gboolean ps_setting_is_server_wide(const char *key)
     return FALSE;
 }
 
-gboolean ps_setting_is_internal(const char *key)
+gboolean ps_setting_is_internal(const char *key, const char *value)
 {
-    static const char *const keys[] = {"IS_META", "IS_ROOT", "hbase.store.file-tracker.impl", NULL};
-    return g_strv_contains(keys, key);
+    static const char *const keys[] = {"IS_META", "IS_ROOT", "SPLITS_FILE", NULL};
+    return g_strv_contains(keys, key) ||
+           (g_str_equal(key, "hbase.store.file-tracker.impl") && g_str_equal(value, "DEFAULT"));
 }

@@ -47,7 +47,10 @@ const PsSetting *ps_setting_by_name(const PsSetting *settings, const char *name)
 /* From what a user wrote to what HBase stores, with the range checked. */
 char *ps_setting_parse(const PsSetting *setting, const char *text, GError **error);
 
-/* The reverse, as a user would write it. */
+/* NULL if `stored` is none of the setting's choices. */
+const PsChoice *ps_setting_find_choice(const PsSetting *setting, const char *stored);
+
+/* From what HBase stores to text, as a user would write it. */
 char *ps_setting_format(const PsSetting *setting, const char *stored);
 
 /* Whether HBase reads the two stored values alike. */
@@ -56,5 +59,5 @@ gboolean ps_setting_same(const PsSetting *setting, const char *a, const char *b)
 /* A key that only hbase-site.xml can set: on a table it is stored and does nothing. */
 gboolean ps_setting_is_server_wide(const char *key);
 
-/* A key that HBase adds to descriptors for its own bookkeeping. */
-gboolean ps_setting_is_internal(const char *key);
+/* What HBase or its shell adds to descriptors for its own bookkeeping. */
+gboolean ps_setting_is_internal(const char *key, const char *value);

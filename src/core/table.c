@@ -110,6 +110,14 @@ GPtrArray *ps_regions_splits(const GPtrArray *regions)
     return splits;
 }
 
+gboolean ps_regions_all_open(const GPtrArray *regions)
+{
+    for (guint i = 0; regions != NULL && i < regions->len; i++)
+        if (!((const PsRegion *)regions->pdata[i])->open)
+            return FALSE;
+    return regions != NULL;
+}
+
 void ps_live_table_free(PsLiveTable *table)
 {
     if (table == NULL)

@@ -39,7 +39,7 @@ typedef enum {
 typedef struct {
     PsTableState state;
     PsSchema *schema;   /* NULL when absent */
-    GPtrArray *regions; /* PsRegion, in key order; NULL when absent */
+    GPtrArray *regions; /* PsRegion, in key order; NULL when absent or unreadable */
 } PsLiveTable;
 
 /* Drops a leading "default:". */
@@ -65,6 +65,9 @@ void ps_region_free(PsRegion *region);
 
 /* The start keys of all regions but the first. */
 GPtrArray *ps_regions_splits(const GPtrArray *regions);
+
+/* FALSE for NULL. */
+gboolean ps_regions_all_open(const GPtrArray *regions);
 
 void ps_live_table_free(PsLiveTable *table);
 
