@@ -41,7 +41,8 @@ gboolean ps_call_explain(const PsGateway *gateway, const GError *cause, GError *
 gboolean ps_call_exchange(PsGateway *gateway, const PsCall *call, GError **error)
 {
     gateway->call = *call;
-    PsExchange exchange = {call->result, call->frame_each_value};
+    PsExchange exchange = {call->result, call->frame_each_value,
+                           .is_brief = call->kind != PS_CALL_READ};
     PsDeadline deadline = ps_deadline_after(gateway->timeout, gateway->cancellable);
     PsReplyKind kind = PS_REPLY_ANSWER;
     g_autoptr(GError) cause = NULL;

@@ -1,7 +1,8 @@
 /* Finding a gateway's mode, by a call that has no arguments and does not touch the cluster.
  *
- * A gateway closes the connection on a dialect that is not its own, with two exceptions that stay
- * silent: a Kerberos gateway on anything plain, and an unframed binary one on frames or SASL. */
+ * A gateway closes the connection on a dialect that is not its own, with exceptions that stay
+ * silent: a Kerberos gateway on anything plain, an unframed binary one on frames or SASL, and a
+ * non-blocking one on SASL. */
 #include "core/error.h"
 #include "hbase/call.h"
 #include "hbase/descriptor.h"
@@ -88,12 +89,19 @@ static gboolean has_heard(const Search *search)
     return search->heard.carrier != PS_CARRIER_UNKNOWN;
 }
 
+static void try_other_modes(Search *search)
+{
+    for (gsize i = 0; is_plain(modes[i]) && !has_heard(search); i++)
+        if (!ask_whether(search, modes[i]))
+            return;
+}
+
 static gboolean look_behind_silence(gpointer data, GError **error)
 {
     Search *search = data;
     PsMode tried = search->gateway->mode;
     if (tried.carrier != PS_CARRIER_SOCKET)
-        ask_whether(search, modes[0]);
+        try_other_modes(search);
     if (tried.carrier != PS_CARRIER_SASL && !has_heard(search))
         ask_whether_sasl(search);
     if (search->heard.carrier == tried.carrier)
@@ -121,13 +129,6 @@ static gboolean try_allowed_modes(Search *search, GError **error)
             break;
     }
     return ps_fail_with(error, &cause);
-}
-
-static void try_other_modes(Search *search)
-{
-    for (gsize i = 0; is_plain(modes[i]) && !has_heard(search); i++)
-        if (!ask_whether(search, modes[i]))
-            return;
 }
 
 static gboolean explain_mismatch(const PsGateway *gateway, PsMode heard, GError **error)

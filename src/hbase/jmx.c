@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "wire/http.h"
+#include "wire/link.h"
 
 #define DEFAULT_PORT 16030
 #define QUERY "/jmx?qry=Hadoop:service=HBase,name=RegionServer,sub=Regions"
@@ -85,7 +86,7 @@ static gboolean fetch(const PsAddress *address, const PsWireOptions *options,
 {
     g_autoptr(PsHttp) http = ps_http_new(address, options);
     g_autofree char *target = page_target(address);
-    PsHttpRequest request = {target};
+    PsHttpRequest request = {target, .limit = PS_REPLY_MAX_BYTES};
     PsHttpResponse response = {0};
     if (!ps_http_exchange(http, &request, deadline, &response, page, error))
         return FALSE;

@@ -15,6 +15,11 @@ typedef struct {
     const char *remedy;
 } Kind;
 
+/* A codec fails to load in many words, and always inside this method. */
+static const Kind missing_codec = {
+    ".CompressionTest.testCompression(", PS_ERROR_REFUSED,
+    "install that codec on the servers, or choose another compression"};
+
 /* The first match wins, so wrappers such as "Failed after attempts" come last. */
 static const Kind kinds[] = {
     {".TableExistsException", PS_ERROR_ALREADY_EXISTS, "the table exists already"},
@@ -27,10 +32,6 @@ static const Kind kinds[] = {
     {".TableNotEnabledException", PS_ERROR_REFUSED, "`enable` the table in the HBase shell"},
     {" is disabled", PS_ERROR_REFUSED, "`enable` the table in the HBase shell"},
     {"NoSuchColumnFamilyException", PS_ERROR_REFUSED, "check that the spec names the right table"},
-    {"Compression algorithm", PS_ERROR_REFUSED,
-     "install that codec on the servers, or choose another compression"},
-    {"org.apache.hadoop.hbase.io.compress.", PS_ERROR_REFUSED,
-     "install that codec on the servers, or choose another compression"},
     {"hbase.table.sanity.checks", PS_ERROR_REFUSED, "correct that setting in the spec"},
     {"QuotaExceededException", PS_ERROR_REFUSED, "raise the namespace's quota, or plan for less"},
     {"is not allowed to have", PS_ERROR_REFUSED, "raise the namespace's quota, or plan for less"},
@@ -83,10 +84,14 @@ static const char *skip_wrappers(const char *line)
 static char *summarize(const char *trace, const char *position)
 {
     g_autofree char *line = line_at(trace, position);
-    /* HBase's advice to turn its checks off would let a table in that cannot open. */
-    char *advice = strstr(line, "Set hbase.table.sanity.checks");
-    if (advice != NULL)
-        *advice = '\0';
+    /* HBase's advice to turn its checks off would let a table in that cannot open. The other is a
+     * dump of a whole descriptor. */
+    static const char *const unwanted[] = {"Set hbase.table.sanity.checks", " in region "};
+    for (gsize i = 0; i < G_N_ELEMENTS(unwanted); i++) {
+        char *tail = strstr(line, unwanted[i]);
+        if (tail != NULL)
+            *tail = '\0';
+    }
     const char *cause = skip_wrappers(line);
     /* These classes say nothing. */
     if (g_str_has_prefix(cause, "DoNotRetryIOException: ") ||
@@ -118,20 +123,27 @@ static const char *find_sign(const char *trace, const char *sign)
     return NULL;
 }
 
+/* Moves `position` to the sign, where that is in the line that tells the cause. */
+static Kind classify(const char *trace, const char **position)
+{
+    if (strstr(trace, missing_codec.sign) != NULL)
+        return missing_codec;
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const char *found = find_sign(trace, kinds[i].sign);
+        if (found != NULL) {
+            *position = found;
+            return kinds[i];
+        }
+    }
+    return (Kind){"", PS_ERROR_REFUSED, "the logs of the gateway and the master say more"};
+}
+
 gboolean ps_refusal_explain(const char *method, const char *trace, GError **error)
 {
     /* The cause is near the top, and a trace may be megabytes of retries. */
     g_autofree char *top = g_strndup(trace != NULL ? trace : "", 65536);
-    Kind kind = {"", PS_ERROR_REFUSED, "the logs of the gateway and the master say more"};
     const char *position = top;
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        const char *found = find_sign(top, kinds[i].sign);
-        if (found != NULL) {
-            kind = kinds[i];
-            position = found;
-            break;
-        }
-    }
+    Kind kind = classify(top, &position);
     g_autofree char *cause = summarize(top, position);
     return ps_fail(error, kind.code, "HBase refused %s: %s; %s", method, cause, kind.remedy);
 }

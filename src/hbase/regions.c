@@ -10,8 +10,8 @@
 #define PAGE_ROWS 1000
 #define ENCODED_NAME_LENGTH 32
 
-/* Ends a listing that has no end. It allows for about 290,000 regions with short keys. */
-#define MAX_LISTING_BYTES (128U << 20)
+/* Ends a listing that has no end. It allows for about 200,000 regions with short keys. */
+#define MAX_LISTING_BYTES (96U << 20)
 #define REGION_OVERHEAD_BYTES 320
 
 typedef gboolean (*VisitRow)(const HbTResult *row, gpointer data);
@@ -28,7 +28,7 @@ static const GByteArray *find_cell(const HbTResult *row, const char *qualifier)
 
 static gsize weigh(const HbTResult *row)
 {
-    gsize weight = REGION_OVERHEAD_BYTES + row->row->len;
+    gsize weight = REGION_OVERHEAD_BYTES;
     for (guint i = 0; i < row->columnValues->len; i++)
         weight += ((const HbTColumnValue *)row->columnValues->pdata[i])->value->len;
     return weight;

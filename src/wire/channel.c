@@ -16,7 +16,6 @@ struct PsChannel {
     ThriftProtocol *protocol;
 
     PsLink *link; /* NULL while closed */
-    PsLink *adopted;
     PsCarrier overheard;
     PsProtection protection;
 };
@@ -37,17 +36,9 @@ void ps_channel_free(PsChannel *channel)
     if (channel == NULL)
         return;
     ps_link_free(channel->link);
-    ps_link_free(channel->adopted);
     g_object_unref(channel->protocol);
     g_object_unref(channel->transport);
     g_free(channel);
-}
-
-void ps_channel_adopt(PsChannel *channel, PsLink *socket)
-{
-    g_clear_pointer(&channel->link, ps_link_free);
-    ps_link_free(channel->adopted);
-    channel->adopted = socket;
 }
 
 ThriftProtocol *ps_channel_protocol(const PsChannel *channel)
@@ -114,9 +105,7 @@ static gboolean open_link(PsChannel *channel, const PsWatch *watch, const PsDead
         channel->link = ps_http_link_new(channel->address, channel->options);
         return TRUE;
     }
-    channel->link = channel->adopted != NULL
-                        ? g_steal_pointer(&channel->adopted)
-                        : ps_socket_link_new(channel->address, watch, deadline, error);
+    channel->link = ps_socket_link_new(channel->address, watch, deadline, error);
     if (channel->link == NULL)
         return FALSE;
     if (channel->mode.carrier == PS_CARRIER_FRAMES)
@@ -137,6 +126,15 @@ static void drop_if_stale(PsChannel *channel)
     g_byte_array_set_size(channel->link->inbox, 0);
     if (ps_link_is_stale(channel->link))
         g_clear_pointer(&channel->link, ps_link_free);
+}
+
+static gboolean send_request(PsChannel *channel, const PsExchange *exchange,
+                             const PsDeadline *deadline, GError **error)
+{
+    for (PsLink *link = channel->link; link != NULL; link = link->below)
+        link->limit = exchange->is_brief ? PS_BRIEF_REPLY_MAX_BYTES : PS_REPLY_MAX_BYTES;
+    PsRequest request = request_of(channel, exchange);
+    return channel->link->send(channel->link, &request, deadline, error);
 }
 
 static gboolean receive_reply(PsChannel *channel, ThriftType result, const PsDeadline *deadline,
@@ -171,9 +169,8 @@ gboolean ps_channel_exchange(PsChannel *channel, const PsExchange *exchange,
     if (!ps_channel_check_request(channel, exchange, error))
         return FALSE;
     drop_if_stale(channel);
-    PsRequest request = request_of(channel, exchange);
     if ((channel->link != NULL || open_link(channel, exchange->watch, deadline, error)) &&
-        channel->link->send(channel->link, &request, deadline, error) &&
+        send_request(channel, exchange, deadline, error) &&
         receive_reply(channel, exchange->result, deadline, kind, error))
         return TRUE;
     channel->overheard = overhear(channel);

@@ -25,6 +25,7 @@ typedef struct {
     /* In frames, start one with each string's or binary's bytes. Elsewhere it does nothing. */
     gboolean frame_each_value;
     const PsWatch *watch; /* may be NULL */
+    gboolean is_brief;    /* the reply may have PS_BRIEF_REPLY_MAX_BYTES at most */
 } PsExchange;
 
 typedef struct PsChannel PsChannel;
@@ -32,9 +33,6 @@ typedef struct PsChannel PsChannel;
 /* `address` and `options` must outlive it. */
 PsChannel *ps_channel_new(const PsAddress *address, const PsWireOptions *options, PsMode mode);
 void ps_channel_free(PsChannel *channel);
-
-/* Makes the next exchange use `socket`, which the channel takes, and not connect. */
-void ps_channel_adopt(PsChannel *channel, PsLink *socket);
 
 ThriftProtocol *ps_channel_protocol(const PsChannel *channel);
 

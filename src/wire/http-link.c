@@ -68,8 +68,8 @@ static gboolean post(PsLink *link, const PsRequest *request, const PsDeadline *d
 {
     HttpLink *self = (HttpLink *)link;
     const PsWireOptions *options = self->options;
-    PsHttpRequest call = {self->address->target, request->bytes,
-                          (const char *const *)self->headers};
+    PsHttpRequest call = {self->address->target, request->bytes, (const char *const *)self->headers,
+                          .limit = link->limit};
     if (ps_wire_uses_kerberos(options))
         call.service = options->service != NULL ? options->service : DEFAULT_SERVICE;
     PsHttpResponse response = {0};

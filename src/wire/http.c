@@ -18,6 +18,7 @@ struct PsHttp {
 
     /* Of the request under way. */
     GByteArray *body;
+    gsize limit;
     char *negotiate; /* what follows "WWW-Authenticate: Negotiate" */
     gboolean sent;
     char detail[CURL_ERROR_SIZE];
@@ -31,7 +32,7 @@ gboolean ps_http_check_built(GError **error G_GNUC_UNUSED)
 static size_t on_body(char *data, size_t size, size_t count, void *user_data)
 {
     PsHttp *http = user_data;
-    if (http->body->len + size * count > PS_REPLY_MAX_BYTES)
+    if (http->body->len + size * count > http->limit)
         return 0;
     g_byte_array_append(http->body, (const guint8 *)data, size * count);
     return size * count;
@@ -150,8 +151,7 @@ static gboolean explain_failure(const PsHttp *http, CURLcode code, GError **erro
                        "pass one that it trusts with --cert-file and --key-file",
                        detail);
     if (code == CURLE_WRITE_ERROR)
-        return ps_fail(error, PS_ERROR_PROTOCOL, "it is larger than %u MiB",
-                       PS_REPLY_MAX_BYTES >> 20);
+        return ps_reply_fail_too_large(http->limit, error);
     if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
         return ps_fail(error, PS_ERROR_PROTOCOL, "it is not HTTP");
     if (code == CURLE_ABORTED_BY_CALLBACK)
@@ -247,6 +247,7 @@ gboolean ps_http_exchange(PsHttp *http, const PsHttpRequest *request, const PsDe
     }
 
     http->body = body;
+    http->limit = request->limit;
     if (!perform(http, request, headers, deadline, error))
         return FALSE;
     curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &response->status);

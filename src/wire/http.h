@@ -12,6 +12,7 @@ typedef struct {
     const GByteArray *body;     /* NULL for a GET */
     const char *const *headers; /* ends with NULL; may be NULL */
     const char *service;        /* sign in to this Kerberos service with SPNEGO; may be NULL */
+    gsize limit;                /* of the response's body */
 } PsHttpRequest;
 
 typedef struct {

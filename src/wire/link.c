@@ -10,6 +10,7 @@ gpointer ps_link_new(gsize size, PsLink *below)
     PsLink *link = g_malloc0(size);
     link->below = below;
     link->inbox = g_byte_array_new();
+    link->limit = PS_BRIEF_REPLY_MAX_BYTES;
     return link;
 }
 
@@ -24,11 +25,15 @@ void ps_link_free(PsLink *link)
     g_free(link);
 }
 
+gboolean ps_reply_fail_too_large(gsize limit, GError **error)
+{
+    return ps_fail(error, PS_ERROR_PROTOCOL, "it is larger than %zu MiB", limit >> 20);
+}
+
 gboolean ps_link_fill(PsLink *link, gsize size, const PsDeadline *deadline, GError **error)
 {
-    if (size > PS_REPLY_MAX_BYTES)
-        return ps_fail(error, PS_ERROR_PROTOCOL, "it is larger than %u MiB",
-                       PS_REPLY_MAX_BYTES >> 20);
+    if (size > link->limit)
+        return ps_reply_fail_too_large(link->limit, error);
     while (link->inbox->len < size)
         if (!link->receive(link, deadline, error))
             return FALSE;

@@ -8,6 +8,9 @@
 /* No reply, frame or HTTP body may be larger. */
 #define PS_REPLY_MAX_BYTES (32U << 20)
 
+/* For handshakes and the replies to writes, of which many can be under way at once. */
+#define PS_BRIEF_REPLY_MAX_BYTES (1U << 20)
+
 typedef struct {
     GByteArray *bytes;
     GArray *cuts; /* guint: rising offsets at which a frame ends; NULL for one frame */
@@ -27,11 +30,15 @@ struct PsLink {
 
     PsLink *below;     /* owned; NULL at the bottom */
     GByteArray *inbox; /* received and not yet consumed */
+    gsize limit;       /* of what may be waited for; that of a brief reply at first */
 };
 
 /* `size` is that of a struct which begins with a PsLink. Takes `below`. */
 gpointer ps_link_new(gsize size, PsLink *below);
 void ps_link_free(PsLink *link);
+
+/* Sets PS_ERROR_PROTOCOL, and returns FALSE. */
+gboolean ps_reply_fail_too_large(gsize limit, GError **error);
 
 /* Receives until `inbox` holds at least `size` bytes. */
 gboolean ps_link_fill(PsLink *link, gsize size, const PsDeadline *deadline, GError **error);

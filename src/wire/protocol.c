@@ -13,7 +13,7 @@
 
 /* A byte on the wire can become a whole object, so a reply is charged for what it becomes. The
  * costs are upper bounds; a byte array grows by doubling. */
-#define MEMORY_BUDGET (96U << 20)
+#define MEMORY_PER_BYTE_ALLOWED 3
 #define STRUCT_COST 640
 #define ELEMENT_COST 16
 #define VALUE_COST(size) (96 + 2 * (guint64)(size))
@@ -50,8 +50,8 @@ static gint32 reject(ThriftProtocol *protocol, const char *reason)
 static gint32 charge(ThriftProtocol *protocol, guint64 cost)
 {
     guard_of(protocol)->cost += cost;
-    return guard_of(protocol)->cost > MEMORY_BUDGET ? reject(protocol, "it would fill the memory")
-                                                    : 0;
+    guint64 budget = MEMORY_PER_BYTE_ALLOWED * (guint64)transport_of(protocol)->link->limit;
+    return guard_of(protocol)->cost > budget ? reject(protocol, "it would fill the memory") : 0;
 }
 
 static gint32 descend(ThriftProtocol *protocol, guint64 cost)

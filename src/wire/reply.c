@@ -7,21 +7,33 @@ enum {
     EXCEPTION_FIELD
 };
 
+#define FAILURE_CODE_FIELD 2
+
 static gboolean reject(ThriftProtocol *protocol, const char *reason)
 {
     ps_transport_reject(PS_TRANSPORT(protocol->transport), reason);
     return FALSE;
 }
 
+/* A TApplicationException. Thrift's own class for it leaks. */
 static gboolean check_failure(ThriftProtocol *protocol, PsReplyKind *kind)
 {
-    g_autoptr(GObject) exception = g_object_new(THRIFT_TYPE_APPLICATION_EXCEPTION, NULL);
-    if (thrift_struct_read(THRIFT_STRUCT(exception), protocol, NULL) < 0)
-        return FALSE;
-    gboolean unknown = THRIFT_APPLICATION_EXCEPTION(exception)->type ==
-                       THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN_METHOD;
-    *kind = unknown ? PS_REPLY_UNKNOWN_METHOD : PS_REPLY_SERVER_FAILED;
-    return TRUE;
+    char *no_name = NULL;
+    ThriftType type = T_STOP;
+    gint16 id = 0;
+    gint32 code = 0;
+    gint32 read = thrift_protocol_read_struct_begin(protocol, &no_name, NULL);
+    while (read >= 0) {
+        read = thrift_protocol_read_field_begin(protocol, &no_name, &type, &id, NULL);
+        if (read < 0 || type == T_STOP)
+            break;
+        read = id == FAILURE_CODE_FIELD && type == T_I32
+                   ? thrift_protocol_read_i32(protocol, &code, NULL)
+                   : thrift_protocol_skip(protocol, type, NULL);
+    }
+    *kind = code == THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN_METHOD ? PS_REPLY_UNKNOWN_METHOD
+                                                                      : PS_REPLY_SERVER_FAILED;
+    return read >= 0;
 }
 
 /* The generated code takes a missing result for a success, as if a table had no regions. */
