@@ -1,1 +1,2 @@
 subdir('wire')
+subdir('fuzz')
