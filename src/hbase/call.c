@@ -51,6 +51,9 @@ gboolean ps_call_exchange(PsGateway *gateway, const PsCall *call, GError **error
         g_clear_error(&cause);
         ps_channel_exchange(gateway->channel, &exchange, &deadline, &kind, &cause);
     }
+    if (cause != NULL && ps_error_is(cause, PS_ERROR_CONNECTION_LOST) &&
+        !ps_channel_has_sent(gateway->channel))
+        cause->code = PS_ERROR_UNREACHABLE;
     if (cause != NULL)
         return ps_call_explain(gateway, cause, error);
 

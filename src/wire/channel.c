@@ -16,6 +16,7 @@ struct PsChannel {
     ThriftProtocol *protocol;
 
     PsLink *link; /* NULL while closed */
+    gboolean has_sent;
     PsCarrier overheard;
     PsProtection protection;
 };
@@ -55,6 +56,11 @@ const char *ps_channel_damage(const PsChannel *channel)
 {
     const GError *failure = channel->transport->failure;
     return failure != NULL ? failure->message : "a required field is missing";
+}
+
+gboolean ps_channel_has_sent(const PsChannel *channel)
+{
+    return channel->has_sent;
 }
 
 PsCarrier ps_channel_overheard(const PsChannel *channel)
@@ -134,6 +140,7 @@ static gboolean send_request(PsChannel *channel, const PsExchange *exchange,
     for (PsLink *link = channel->link; link != NULL; link = link->below)
         link->limit = exchange->is_brief ? PS_BRIEF_REPLY_MAX_BYTES : PS_REPLY_MAX_BYTES;
     PsRequest request = request_of(channel, exchange);
+    channel->has_sent = TRUE;
     return channel->link->send(channel->link, &request, deadline, error);
 }
 
@@ -166,6 +173,7 @@ static PsCarrier overhear(const PsChannel *channel)
 gboolean ps_channel_exchange(PsChannel *channel, const PsExchange *exchange,
                              const PsDeadline *deadline, PsReplyKind *kind, GError **error)
 {
+    channel->has_sent = FALSE;
     if (!ps_channel_check_request(channel, exchange, error))
         return FALSE;
     drop_if_stale(channel);

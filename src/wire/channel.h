@@ -51,6 +51,9 @@ gboolean ps_channel_exchange(PsChannel *channel, const PsExchange *exchange,
 /* Why generated code could not read the reply. */
 const char *ps_channel_damage(const PsChannel *channel);
 
+/* After a failed exchange: whether any of the request may have reached the server. */
+gboolean ps_channel_has_sent(const PsChannel *channel);
+
 /* After a failed exchange: the carrier that the server's first bytes gave away, if any. */
 PsCarrier ps_channel_overheard(const PsChannel *channel);
 

@@ -4,10 +4,12 @@
 
 #include "core/error.h"
 #include "core/key.h"
+#include "core/text.h"
 #include "wire/kerberos.h"
 
 #define DEFAULT_SERVICE "hbase"
 #define HANDSHAKE_HEADER_BYTES 5
+#define LONGEST_REASON 120
 
 /* More than Kerberos adds to a message with any cipher. */
 #define WRAPPING_BYTES 256
@@ -80,12 +82,15 @@ static GBytes *receive_step(PsLink *socket, guint8 expected, const PsDeadline *d
         return g_steal_pointer(&payload);
 
     gsize size = 0;
-    const char *reason = g_bytes_get_data(payload, &size);
+    const char *text = g_bytes_get_data(payload, &size);
+    g_autofree char *shortened = g_strndup(size > 0 ? text : "", MIN(size, LONGEST_REASON));
+    g_autoptr(GString) reason = g_string_new(NULL);
+    ps_text_append_printable(reason, shortened);
     return ps_fail_null(error, PS_ERROR_AUTHENTICATION,
-                        "the gateway turned down our Kerberos ticket (%.*s); --service and the "
+                        "the gateway turned down our Kerberos ticket (%s); --service and the "
                         "host in --server must match its hbase.thrift.kerberos.principal, and the "
                         "clocks must agree",
-                        (int)MIN(size, 120), size > 0 ? reason : "");
+                        reason->str);
 }
 
 static gboolean prove_identities(SaslLink *self, const PsAddress *address,

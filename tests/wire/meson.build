@@ -1,3 +1,12 @@
 scripted_hbase = declare_dependency(
   link_whole: static_library('script', 'null-kerberos.c', 'script.c', dependencies: hbase),
   include_directories: '.', dependencies: hbase)
+
+foreach name : ['calls', 'protocol', 'regions', 'sasl']
+  test('wire-' + name,
+    executable('test-' + name, 'test-@0@.c'.format(name), 'message.c', dependencies: scripted_hbase))
+endforeach
+
+foreach name : ['jmx', 'options', 'refusal']
+  test('wire-' + name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: hbase))
+endforeach
