@@ -4,7 +4,7 @@ import itertools
 import os
 import secrets
 import textwrap
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -13,6 +13,7 @@ from localhbase.jars import HBASE_VERSION
 from support import ROOT
 from support.oracle import Oracle
 from support.presplit import Presplit, binaries
+from support.proxy import Proxy
 
 OFFLINE_TESTS = ROOT / "tests" / "cli"
 REAL_TESTS = (ROOT / "tests" / "real", ROOT / "tests" / "faults")
@@ -111,6 +112,17 @@ def own_gateway(cluster, workspace):
     yield make
     for each in made:
         each.stop()
+
+
+@pytest.fixture
+def proxy(cluster):
+    """proxy(plan, to=URL) stands in front of a gateway, by default the cluster's own."""
+    with ExitStack() as proxies:
+
+        def make(plan=lambda _: None, *, to=None):
+            return proxies.enter_context(closing(Proxy(to or cluster.server, plan)))
+
+        yield make
 
 
 @pytest.fixture(scope="session")
