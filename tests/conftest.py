@@ -17,6 +17,7 @@ from support.proxy import Proxy
 
 OFFLINE_TESTS = ROOT / "tests" / "cli"
 REAL_TESTS = (ROOT / "tests" / "real", ROOT / "tests" / "faults")
+GATEWAY_VERSION = os.environ.get("LOCAL_HBASE_GATEWAY_VERSION", HBASE_VERSION)
 
 # In every name that this run makes, so that runs can share a cluster and clean up after themselves.
 RUN_ID = f"t{secrets.token_hex(4)}"
@@ -92,7 +93,7 @@ def cluster(workspace):
 def gateway(cluster, workspace):
     """gateway(mode, version) gives a running gateway, which later tests use again."""
 
-    def running(mode="binary", version=HBASE_VERSION):
+    def running(mode="binary", version=GATEWAY_VERSION):
         return Gateway(cluster, mode, version, workspace=workspace).start()
 
     return running
@@ -103,7 +104,7 @@ def own_gateway(cluster, workspace):
     """own_gateway(mode, version, settings=) gives one test a gateway that is not yet started."""
     made = []
 
-    def make(mode="binary", version=HBASE_VERSION, *, settings=None):
+    def make(mode="binary", version=GATEWAY_VERSION, *, settings=None):
         name = unique_name()
         new = Gateway(cluster, mode, version, workspace=workspace, name=name, settings=settings)
         made.append(new)

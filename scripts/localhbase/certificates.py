@@ -21,6 +21,7 @@ class Certificates:
         self.client_key = folder / "client.key"
         # An authority that signed nothing here, for tests of an untrusted certificate.
         self.unrelated_ca = folder / "unrelated-ca.pem"
+        self.unrelated_ca_key = folder / "unrelated-ca.key"
         self.keystore = folder / "server.jks"
 
 
