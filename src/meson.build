@@ -2,5 +2,6 @@
 source_root = include_directories('.')
 
 subdir('core')
+subdir('config')
 subdir('wire')
 subdir('hbase')

@@ -173,6 +173,7 @@ static gboolean fill_defaults(const PsOpenTsdb *opentsdb, const PsLayout *layout
 {
     if (split->rule == PS_SPLIT_KEYS || split->rule == PS_SPLIT_NONE) {
         split->regions = split->keys != NULL ? split->keys->len + 1 : 1;
+        split->growth = opentsdb->split.growth; /* a frozen plan's, to explain its forecast */
         return TRUE;
     }
     if (split->regions == 0 && ps_split_needs_layout(split->rule))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/text.h"
 
 #define LONGEST_NAME 32767 /* a name is a row key of the UID table */
 #define LAST_LATIN_1 0xFF
@@ -72,7 +73,7 @@ guint ps_inventory_count_without_uid(const PsInventory *inventory)
 
 static gboolean check_names_differ(const PsInventory *inventory, GError **error)
 {
-    g_autoptr(GHashTable) lines = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) lines = g_hash_table_new(ps_text_hash_string, g_str_equal);
     for (guint i = 0; i < inventory->metrics->len; i++) {
         const PsMetric *metric = ps_inventory_at(inventory, i);
         gpointer earlier = NULL;

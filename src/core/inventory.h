@@ -7,6 +7,7 @@
 
 /* Loads are whole numbers below this, so that their sum fits 64 bits with room for growth. */
 #define PS_LOAD_DIGITS 12
+#define PS_LOAD_LIMIT G_GUINT64_CONSTANT(1000000000000)
 
 typedef struct {
     const char *name; /* UTF-8; empty when only the UID is known */

@@ -122,7 +122,8 @@ static void review_forecast(PsTableResult *table)
 {
     const PsForecast *forecast = table->forecast;
     ps_review_hot_metric(table);
-    if (table->split.rule == PS_SPLIT_LOAD && table->split.growth.amount > 0)
+    if ((table->split.rule == PS_SPLIT_LOAD || table->split.rule == PS_SPLIT_KEYS) &&
+        table->split.growth.amount > 0)
         ps_findings_add(table->findings, PS_NOTE, "room-for-growth",
                         "the cuts leave room for metrics still to come; the forecast is for "
                         "today's metrics alone");

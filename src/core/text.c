@@ -38,6 +38,14 @@ static gsize edit_distance(const char *a, const char *b)
     return row[length];
 }
 
+gboolean ps_text_is_near(const char *word, const char *other, guint edits)
+{
+    gsize length = strlen(word);
+    gsize other_length = strlen(other);
+    return length <= other_length + edits && other_length <= length + edits &&
+           edit_distance(word, other) <= edits;
+}
+
 const char *ps_text_nearest(const char *word, const char *const *candidates)
 {
     gsize length = strlen(word);
@@ -74,4 +82,18 @@ int ps_text_find(const char *word, const char *const *candidates)
         if (g_ascii_strcasecmp(word, candidates[i]) == 0)
             return i;
     return -1;
+}
+
+/* FNV-1a. */
+guint ps_text_hash(const void *bytes, gsize size)
+{
+    guint32 hash = 2166136261U;
+    for (gsize at = 0; at < size; at++)
+        hash = (hash ^ ((const guint8 *)bytes)[at]) * 16777619U;
+    return hash;
+}
+
+guint ps_text_hash_string(gconstpointer text)
+{
+    return ps_text_hash(text, strlen(text));
 }

@@ -54,6 +54,28 @@ gboolean ps_parse_count(const char *text, guint64 *count, GError **error)
     return TRUE;
 }
 
+gboolean ps_parse_count_within(const char *text, guint minimum, guint maximum, guint *count,
+                               GError **error)
+{
+    guint64 number = 0;
+    if (!ps_parse_count(text, &number, error))
+        return FALSE;
+    if (number < minimum || number > maximum)
+        return ps_fail(error, PS_ERROR_INPUT, "%s is out of range: it must be from %u to %u", text,
+                       minimum, maximum);
+    *count = (guint)number;
+    return TRUE;
+}
+
+gboolean ps_parse_choice(const char *text, const char *const *names, int *position, GError **error)
+{
+    *position = ps_text_find(text, names);
+    if (*position >= 0)
+        return TRUE;
+    g_autofree char *advice = ps_text_suggest(text, names);
+    return ps_fail(error, PS_ERROR_INPUT, "unknown value \"%.60s\"; %s", text, advice);
+}
+
 gboolean ps_parse_switch(const char *text, gboolean *on, GError **error)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};

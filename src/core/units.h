@@ -5,6 +5,11 @@
 
 /* Decimal, or hex after 0x. A leading zero is refused: it may have meant octal or hex. */
 gboolean ps_parse_count(const char *text, guint64 *count, GError **error);
+gboolean ps_parse_count_within(const char *text, guint minimum, guint maximum, guint *count,
+                               GError **error);
+
+/* The position of `text` among `names`, in any letter case. */
+gboolean ps_parse_choice(const char *text, const char *const *names, int *position, GError **error);
 
 /* true, yes, on or 1, and their opposites, in any case. */
 gboolean ps_parse_switch(const char *text, gboolean *on, GError **error);

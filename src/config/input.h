@@ -1,0 +1,32 @@
+/* A file that the user named, plain or gzipped. "-" is standard input. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct PsInput PsInput;
+
+PsInput *ps_input_open(const char *path, GError **error);
+
+/* Bytes in memory, as if from a file called `name`. */
+PsInput *ps_input_from_memory(const char *name, const void *bytes, gsize size);
+
+void ps_input_free(PsInput *input);
+
+/* For messages. */
+const char *ps_input_name(const PsInput *input);
+
+/* The path of a file that this one names. */
+char *ps_input_resolve(const PsInput *input, const char *path);
+
+/* The first bytes, which reading will give again. Only before the first read. */
+const GString *ps_input_peek(PsInput *input, GError **error);
+
+/* 0 at the end, -1 after an error. */
+gssize ps_input_read(PsInput *input, char *buffer, gsize size, GError **error);
+
+GString *ps_input_read_bytes(PsInput *input, guint limit_mib, GError **error);
+
+/* UTF-8 with no byte-order mark and no NUL, whose lines end in LF. */
+GString *ps_input_read_text(PsInput *input, guint limit_mib, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsInput, ps_input_free)

@@ -1,0 +1,125 @@
+#include "config/inventory-file.h"
+
+#include <string.h>
+
+#include "config/csv-header.h"
+#include "config/loads.h"
+#include "core/error.h"
+#include "core/text.h"
+
+#define MAX_FILE_MIB 256
+
+static gboolean check_shape(const PsHeader *header, const PsCsv *csv, GError **error)
+{
+    const char *name = ps_csv_field(csv, header->columns[PS_COLUMN_METRIC]);
+    if (header->line == 0 && (csv->fields->len > 1 || strpbrk(name, ";\t| ") != NULL))
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this is more than a metric's name, and no header says what; start the "
+                       "file with the line metric,load or metric,load,uid");
+    if (csv->fields->len > header->width)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this row has %u fields, but the header on line %u has %u; a field that "
+                       "holds the separator needs quotes",
+                       csv->fields->len, header->line, header->width);
+    return TRUE;
+}
+
+static gboolean add_row(const PsHeader *header, const PsCsv *csv, guint width,
+                        PsInventory *inventory, GError **error)
+{
+    const char *uid = ps_csv_field(csv, header->columns[PS_COLUMN_UID]);
+    PsMetric metric = {ps_csv_unguard(ps_csv_field(csv, header->columns[PS_COLUMN_METRIC])), 1,
+                       .line = csv->line};
+    /* A leading apostrophe is how a spreadsheet is told to keep the zeros. */
+    return check_shape(header, csv, error) && ps_metric_check_storable(metric.name, error) &&
+           (*uid == '\0' || ps_uid_parse(uid + (*uid == '\''), width, &metric.uid, error)) &&
+           ps_inventory_add(inventory, metric, error);
+}
+
+static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInventory *inventory,
+                          GPtrArray *loads, GError **error)
+{
+    g_auto(PsCsv) csv = ps_csv_start(text + header->end, header->separator);
+    for (gsize at = 0; at < header->end; at++)
+        csv.next_line += text[at] == '\n';
+    while (ps_csv_has_more(&csv)) {
+        if (!ps_csv_next(&csv, error))
+            return ps_fail_within(error, "%s:%u: ", inventory->source, csv.line);
+        if (csv.fields->len == 0 || csv.is_comment || ps_header_is_repeated(header, &csv))
+            continue;
+        if (!add_row(header, &csv, width, inventory, error))
+            return ps_fail_within(error, "%s:%u: ", inventory->source, csv.line);
+        const char *load = ps_csv_field(&csv, header->columns[PS_COLUMN_LOAD]);
+        g_ptr_array_add(loads, (gpointer)load);
+        inventory->has_loads |= *load != '\0';
+    }
+    return TRUE;
+}
+
+/* A spreadsheet's total would otherwise be a metric that takes half of all writes. */
+static gboolean drop_total(PsInventory *inventory, GError **error)
+{
+    static const char *const labels[] = {"",       "total",       "totals", "sum",
+                                         "total:", "grand total", NULL};
+    guint others = inventory->metrics->len - 1;
+    const PsMetric *last = ps_inventory_at(inventory, others);
+    if (others == 0 || last->uid != 0 || ps_text_find(last->name, labels) < 0)
+        return TRUE;
+    guint64 sum = 0;
+    for (guint i = 0; i < others; i++)
+        sum += ps_inventory_at(inventory, i)->load;
+    /* Each load may be rounded on its own. */
+    if (inventory->has_loads && MAX(sum, last->load) - MIN(sum, last->load) <= sum / 100)
+        g_array_set_size(inventory->metrics, others);
+    else if (g_ascii_isupper(last->name[0]))
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "%s:%u: \"%s\" looks like a total, but is not the sum of the loads; remove "
+                       "it, or move it up if it is a metric",
+                       inventory->source, last->line, last->name);
+    return TRUE;
+}
+
+static gboolean check_named(const PsInventory *inventory, GError **error)
+{
+    for (guint i = 0; i < inventory->metrics->len; i++) {
+        const PsMetric *metric = ps_inventory_at(inventory, i);
+        if (metric->name[0] == '\0' && metric->uid == 0)
+            return ps_fail(error, PS_ERROR_INPUT, "%s:%u: this row names no metric",
+                           inventory->source, metric->line);
+    }
+    return TRUE;
+}
+
+PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError **error)
+{
+    g_autoptr(GString) text = ps_input_read_text(input, MAX_FILE_MIB, error);
+    g_autoptr(PsInventory) inventory = ps_inventory_new(ps_input_name(input));
+    g_autoptr(GPtrArray) loads = g_ptr_array_new();
+    PsHeader header;
+    if (text == NULL || !ps_header_find(text->str, inventory->source, &header, error) ||
+        !read_rows(text->str, &header, metric_width, inventory, loads, error) ||
+        (inventory->has_loads && !ps_loads_parse(loads, header.separator, inventory, error)))
+        return NULL;
+    g_string_free(g_steal_pointer(&text), TRUE);
+    if ((inventory->metrics->len > 0 && !drop_total(inventory, error)) ||
+        !check_named(inventory, error) || !ps_inventory_check(inventory, error))
+        return NULL;
+    return g_steal_pointer(&inventory);
+}
+
+GString *ps_inventory_file_format(const PsInventory *inventory, guint metric_width)
+{
+    GString *out = g_string_new("metric,load,uid\n");
+    for (guint i = 0; i < inventory->metrics->len; i++) {
+        const PsMetric *metric = ps_inventory_at(inventory, i);
+        ps_csv_append_text(out, metric->name);
+        g_string_append_c(out, ',');
+        if (inventory->has_loads)
+            g_string_append_printf(out, "%" G_GUINT64_FORMAT, metric->load);
+        g_string_append_c(out, ',');
+        if (metric->uid != 0)
+            g_string_append(out, ps_uid_format(metric->uid, metric_width).text);
+        g_string_append_c(out, '\n');
+    }
+    return out;
+}

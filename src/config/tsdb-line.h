@@ -1,0 +1,23 @@
+/* One line of an import file, of a telnet session or of `tsdb uid grep`. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    PS_LINE_BLANK, /* or a comment */
+    PS_LINE_POINT,
+    PS_LINE_METRIC_UID,
+    PS_LINE_OTHER_UID, /* of a tag, or the counter */
+    PS_LINE_BROKEN_UID,
+    PS_LINE_STRAY,
+} PsLineKind;
+
+typedef struct {
+    PsLineKind kind;
+    const char *metric;
+    guint64 uid;
+    guint uid_width;
+} PsTsdbLine;
+
+/* `text` has a NUL at `length`. The metric's name is cut out of it in place. */
+PsTsdbLine ps_tsdb_line_parse(char *text, gsize length);

@@ -1,0 +1,14 @@
+/* Writes specs that ps_spec_load reads back to the same tables. */
+#pragma once
+
+#include "core/result.h"
+
+/* The plan with its keys and UIDs spelt out, so that it needs no other file. NULL if the text would
+ * pass the limits of a spec. */
+char *ps_spec_write_frozen(const PsResult *result, GError **error);
+
+/* The result's live tables. Warns in their findings of what a spec cannot say. */
+char *ps_spec_write_export(const PsResult *result, GError **error);
+
+/* `text` in quotes, with escapes. */
+void ps_spec_append_string(GString *out, const char *text);
