@@ -6,6 +6,9 @@
 
 #include "core/error.h"
 
+/* Between the parts of an input. */
+#define SEPARATOR "<=>"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* A function either succeeds, or fails with a message in our domain. Clears `error`. */

@@ -1,6 +1,13 @@
+files_in_input = declare_dependency(
+  link_whole: static_library('fuzz-files', 'files.c', 'plans.c', dependencies: config),
+  link_args: '-Wl,--wrap=ps_input_open', dependencies: config)
+
 # With -Dfuzz=true these are libFuzzer programs (see scripts/fuzz); else they replay their corpus.
 fuzz_targets = {
+  'conf': files_in_input,
+  'lists': config,
   'reply': scripted_hbase,
+  'spec': files_in_input,
   'text': hbase,
 }
 

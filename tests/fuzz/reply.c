@@ -5,8 +5,6 @@
 #include "hbase/rows.h"
 #include "script.h"
 
-#define SEPARATOR "<=>"
-
 enum {
     COMPACT = 1,
     FRAMED = 2,
