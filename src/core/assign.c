@@ -51,7 +51,8 @@ static void sift_down(Bin **heap, guint size, guint at)
 }
 
 /* The heaviest metric goes to the lightest bin with room, and so on down. */
-static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin_count)
+static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin_count,
+                 PsLoadScale scale)
 {
     guint count = ps_inventory_count_without_uid(inventory);
     PsMetric *metrics = ps_inventory_at(inventory, inventory->metrics->len - count);
@@ -67,7 +68,7 @@ static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin
     for (guint i = 0; i < count && size > 0; i++) {
         Bin *lightest = heap[0];
         chosen[i] = lightest - bins;
-        lightest->load += metrics[i].load;
+        lightest->load += ps_load_scaled(scale, metrics[i].load);
         if (++lightest->members == lightest->room)
             heap[0] = heap[--size];
         sift_down(heap, size, 0);
@@ -83,19 +84,14 @@ static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin
     }
 }
 
-static guint greatest_common_divisor(guint a, guint b)
-{
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
-
 void ps_assign_for_regions(PsInventory *inventory, guint64 first_uid, const PsLayout *layout,
                            guint regions, guint spare)
 {
     /* Even cuts fall at multiples of B / R buckets, so at multiples of this part of a bucket. */
-    guint parts = regions / greatest_common_divisor(regions, ps_layout_buckets(layout));
+    guint parts = regions / (guint)ps_greatest_common_divisor(regions, ps_layout_buckets(layout));
 
     /* The metrics with UIDs fill the first parts, and those to come the last. */
-    g_autoptr(PsLoadLine) line = ps_load_line_new(&PS_DEFAULT_LAYOUT, inventory, spare);
+    g_autoptr(PsLoadLine) line = ps_load_line_for_planning(&PS_DEFAULT_LAYOUT, inventory, spare);
     guint64 level = (guint64)ps_partition_level(line, parts);
     g_autoptr(PsLoadLine) capped = ps_load_line_capped(line, level);
     guint64 head = capped->before[first_without_uid(inventory)];
@@ -108,7 +104,7 @@ void ps_assign_for_regions(PsInventory *inventory, guint64 first_uid, const PsLa
         bins[i].room = G_MAXUINT;
     bins[0].load = head % level;
     bins[bin_count - 1].load += tail % level;
-    deal(inventory, first_uid, bins, bin_count);
+    deal(inventory, first_uid, bins, bin_count, line->scale);
 }
 
 /* The first UID at or after a cut, in the cut's bucket. */
@@ -146,7 +142,7 @@ void ps_assign_between_cuts(PsInventory *inventory, guint64 first_uid, const PsL
     for (guint i = 0; i < inventory->metrics->len - count; i++)
         if (ps_inventory_at(inventory, i)->uid >= first_bin_from)
             bins[0].load += ps_inventory_at(inventory, i)->load;
-    deal(inventory, first_uid, bins, last_bin + 1);
+    deal(inventory, first_uid, bins, last_bin + 1, PS_UNSCALED);
 }
 
 void ps_assign_at_random(PsInventory *inventory, const PsLayout *layout)

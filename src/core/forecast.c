@@ -58,7 +58,7 @@ PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory
                             const GPtrArray *splits, guint32 hour, gboolean uids_are_free)
 {
     PsForecast *forecast = g_new0(PsForecast, 1);
-    PsLoadLine *line = forecast->line = ps_load_line_new(layout, inventory, 0);
+    PsLoadLine *line = forecast->line = ps_load_line_new(layout, inventory);
     guint regions = forecast->regions = splits->len + 1;
     forecast->starts = g_new0(guint64, regions + 1);
     for (guint i = 0; i < splits->len; i++)

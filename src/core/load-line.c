@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory, guint spare)
+static PsLoadLine *lay_out(const PsLayout *layout, const PsInventory *inventory, guint spare,
+                           PsLoadScale scale)
 {
     guint count = inventory->metrics->len;
     PsLoadLine *line = g_new(PsLoadLine, 1);
@@ -11,14 +12,39 @@ PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventor
         .inventory = inventory,
         .length = count + spare,
         .repeats = inventory->by_bucket ? 1 : ps_layout_buckets(layout),
+        .scale = scale,
         .before = g_new0(guint64, count + spare + 1),
     };
     for (guint i = 0; i < line->length; i++) {
-        line->before[i + 1] = i < count ? line->before[i] + ps_inventory_at(inventory, i)->load
-                                        : (guint64)((PsWide)line->before[count] * (i + 1) / count);
+        line->before[i + 1] =
+            i < count ? line->before[i] + ps_load_scaled(scale, ps_inventory_at(inventory, i)->load)
+                      : (guint64)((PsWide)line->before[count] * (i + 1) / count);
         line->largest = MAX(line->largest, ps_load_line_load(line, i));
     }
     return line;
+}
+
+PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory)
+{
+    return lay_out(layout, inventory, 0, PS_UNSCALED);
+}
+
+PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory *inventory,
+                                      guint spare)
+{
+    guint count = inventory->metrics->len;
+    guint64 divisor = 0;
+    guint64 largest = 1;
+    for (guint i = 0; i < count; i++) {
+        divisor = ps_greatest_common_divisor(ps_inventory_at(inventory, i)->load, divisor);
+        largest = MAX(largest, ps_inventory_at(inventory, i)->load);
+    }
+    divisor = MAX(divisor, 1);
+    guint64 factor = PS_LOAD_LIMIT / (largest / divisor);
+    /* A multiple of the count makes the mean whole. */
+    if (count > 0 && factor > count)
+        factor -= factor % count;
+    return lay_out(layout, inventory, spare, (PsLoadScale){divisor, factor});
 }
 
 PsLoadLine *ps_load_line_capped(const PsLoadLine *line, guint64 cap)

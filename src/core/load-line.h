@@ -7,18 +7,42 @@
 #include "core/inventory.h"
 #include "core/layout.h"
 
+static inline guint64 ps_greatest_common_divisor(guint64 a, guint64 b)
+{
+    return b == 0 ? a : ps_greatest_common_divisor(b, a % b);
+}
+
+/* From a metric's load to the line's own unit. */
+typedef struct {
+    guint64 divisor;
+    guint64 factor;
+} PsLoadScale;
+
+#define PS_UNSCALED ((PsLoadScale){1, 1})
+
+static inline guint64 ps_load_scaled(PsLoadScale scale, guint64 load)
+{
+    return load / scale.divisor * scale.factor;
+}
+
 typedef struct {
     PsLayout layout;
     const PsInventory *inventory;
     guint length;  /* metrics, with those still to come */
     guint repeats; /* of the whole list */
+    PsLoadScale scale;
     guint64 largest;
     guint64 *before; /* the load before each metric, then the sum */
 } PsLoadLine;
 
-/* `inventory` is in key order, has some load and outlives the line. `spare` metrics of the mean
- * load follow it, under the next UIDs. */
-PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory, guint spare);
+/* `inventory` is in key order, has some load and outlives the line. */
+PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory);
+
+/* The same in a fine unit of its own, so that cuts depend on the loads' proportions alone, and not
+ * on how a mean of small loads is rounded. `spare` metrics of the mean load follow the inventory's,
+ * under the next UIDs. */
+PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory *inventory,
+                                      guint spare);
 
 /* The same line with no metric heavier than `cap`, which is above 0. */
 PsLoadLine *ps_load_line_capped(const PsLoadLine *line, guint64 cap);

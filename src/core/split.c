@@ -132,7 +132,7 @@ static GPtrArray *cut_by_load(const PsSplit *split, const PsLayout *layout,
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "growth of %u metrics runs past the UID width of %u byte%s", spare,
                             layout->metric_width, ps_plural(layout->metric_width));
-    g_autoptr(PsLoadLine) line = ps_load_line_new(layout, inventory, spare);
+    g_autoptr(PsLoadLine) line = ps_load_line_for_planning(layout, inventory, spare);
     return ps_partition_cut(line, split->regions);
 }
 
