@@ -1,2 +1,3 @@
+subdir('unit')
 subdir('wire')
 subdir('fuzz')
