@@ -173,3 +173,9 @@ GBytes *ps_key_from_number(guint width, guint64 value)
     ps_bytes_put_number(bytes, width, value);
     return g_bytes_new(bytes, width);
 }
+
+GBytes *ps_key_successor(GBytes *key)
+{
+    GByteArray *bytes = g_bytes_unref_to_array(g_bytes_ref(key));
+    return g_byte_array_free_to_bytes(g_byte_array_append(bytes, (const guint8 *)"", 1));
+}

@@ -55,3 +55,6 @@ void ps_key_append_hex(GString *out, GBytes *key);
 void ps_bytes_put_number(guint8 *out, guint width, guint64 value);
 guint64 ps_bytes_get_number(const guint8 *bytes, guint width);
 GBytes *ps_key_from_number(guint width, guint64 value);
+
+/* The smallest key above `key`. */
+GBytes *ps_key_successor(GBytes *key);

@@ -58,6 +58,7 @@ typedef struct {
     guint present; /* at the latest look */
     guint written;
     gboolean inspected;
+    gboolean complete; /* all are registered, and the counter is past them */
 } PsPins;
 
 typedef struct {

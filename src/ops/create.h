@@ -1,0 +1,9 @@
+/* Makes what a plan has and the cluster lacks. */
+#pragma once
+
+#include "core/result.h"
+#include "ops/session.h"
+
+/* Checks every table first, and writes nothing in a dry run or if any has drifted. Drift is in the
+ * result, and is no failure. */
+gboolean ps_create(const PsSession *session, PsResult *result, GError **error);

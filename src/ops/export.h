@@ -1,0 +1,9 @@
+/* Reads live tables into a result. */
+#pragma once
+
+#include "core/result.h"
+#include "ops/session.h"
+
+/* `names` ends with NULL. Without any, it reads every table outside the system namespace. */
+gboolean ps_read_live_tables(const PsSession *session, const char *const *names, PsResult *result,
+                             GError **error);

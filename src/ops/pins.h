@@ -1,0 +1,13 @@
+/* The UIDs that a plan pins, against those in OpenTSDB's UID table. Both functions do nothing for a
+ * plan without pins, and put what differs among the UID table's differences. */
+#pragma once
+
+#include "core/result.h"
+#include "ops/session.h"
+
+/* Comes after the UID table was inspected. */
+gboolean ps_pins_verify(const PsSession *session, PsResult *result, gboolean missing_is_work,
+                        GError **error);
+
+/* Registers those that are missing, unless any is taken, and reads all back. */
+gboolean ps_pins_apply(const PsSession *session, PsResult *result, GError **error);

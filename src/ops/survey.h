@@ -1,0 +1,14 @@
+/* Counts the series of each metric in a live data table, reading keys only. */
+#pragma once
+
+#include "core/survey.h"
+#include "ops/session.h"
+
+typedef struct {
+    guint hours;      /* back from the newest row */
+    guint64 max_rows; /* the bound on the work */
+    guint32 now;      /* the start of the present hour */
+} PsSurveyScope;
+
+gboolean ps_survey_table(const PsSession *session, const char *table, const PsLayout *layout,
+                         PsSurveyScope scope, PsSurvey *survey, GError **error);
