@@ -35,6 +35,7 @@ endif
 
 subdir('thrift')
 subdir('src')
+executable('hbase-presplit', 'src/cli/main.c', dependencies: cli, install: true)
 subdir('tests')
 
 summary({'HTTP and HTTPS': libcurl.found(), 'Kerberos': gssapi.found()}, bool_yn: true)

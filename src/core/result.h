@@ -63,6 +63,7 @@ typedef struct {
 
 typedef struct {
     const char *command;
+    gboolean has_plan; /* else its tables are live ones */
     gboolean dry_run;
     gboolean changed;
     char *server;          /* may be NULL */

@@ -1,0 +1,69 @@
+/* Every flag, described once for parsing and for help. */
+#pragma once
+
+#include <glib.h>
+
+/* A verb takes whole groups of flags. */
+typedef enum {
+    PS_FLAGS_GENERAL = 1 << 0,
+    PS_FLAGS_TABLE = 1 << 1,
+    PS_FLAGS_CONF = 1 << 2,
+    PS_FLAGS_SIZE = 1 << 3,
+    PS_FLAGS_LOAD = 1 << 4,
+    PS_FLAGS_CODEC = 1 << 5,
+    PS_FLAGS_PLAN = 1 << 6,
+    PS_FLAGS_CREATE = 1 << 7,
+    PS_FLAGS_SURVEY = 1 << 8,
+    PS_FLAGS_AUDIT = 1 << 9,
+    PS_FLAGS_SERVER = 1 << 10,
+    PS_FLAGS_GATEWAY = 1 << 11,
+} PsFlagGroup;
+
+/* In the order of help. */
+typedef enum {
+    PS_FLAG_DRY_RUN,
+    PS_FLAG_STRICT,
+    PS_FLAG_TABLE,
+    PS_FLAG_OPENTSDB_CONF,
+    PS_FLAG_REGIONS,
+    PS_FLAG_UID_RANGE,
+    PS_FLAG_INVENTORY,
+    PS_FLAG_ASSIGN_UIDS,
+    PS_FLAG_COMPRESSION,
+    PS_FLAG_HOURS,
+    PS_FLAG_MAX_ROWS,
+    PS_FLAG_JMX,
+    PS_FLAG_SERVER,
+    PS_FLAG_TIMEOUT,
+    PS_FLAG_WAIT,
+    PS_FLAG_TRANSPORT,
+    PS_FLAG_PROTOCOL,
+    PS_FLAG_FRAME_LIMIT,
+    PS_FLAG_CA_FILE,
+    PS_FLAG_CERT_FILE,
+    PS_FLAG_KEY_FILE,
+    PS_FLAG_HEADERS_FILE,
+    PS_FLAG_DO_AS,
+    PS_FLAG_KERBEROS,
+    PS_FLAG_SERVICE,
+    PS_FLAG_KEYTAB,
+    PS_FLAG_PRINCIPAL,
+    PS_FLAG_PROTECTION,
+    PS_FLAG_FORMAT,
+    PS_FLAG_COLOR,
+    PS_FLAG_QUIET,
+    PS_FLAG_VERBOSE,
+    PS_FLAG_HELP,
+    PS_FLAG_VERSION,
+    PS_FLAG_COUNT,
+} PsFlag;
+
+typedef struct {
+    const char *name;
+    const char *value; /* its name in help; NULL for a switch */
+    PsFlagGroup group;
+    const char *help;
+    char letter;
+} PsFlagInfo;
+
+extern const PsFlagInfo ps_flags[PS_FLAG_COUNT];

@@ -1,0 +1,55 @@
+#include "cli/help.h"
+
+#include <stdio.h>
+
+#define FLAG_COLUMN 26
+
+static void print_overview(void)
+{
+    puts("Usage: hbase-presplit VERB [FLAGS] [SPEC]\n\n"
+         "Plans, creates and verifies pre-split HBase tables through a Thrift2 gateway.\n\n"
+         "Verbs:");
+    for (const PsVerb *const *verb = ps_verbs; *verb != NULL; verb++)
+        printf("  %-10s %s\n", (*verb)->name, (*verb)->summary);
+    puts("\nExamples:\n"
+         "  hbase-presplit plan --uid-range 5000 --regions 30\n"
+         "  hbase-presplit init > tables.cfg\n"
+         "  hbase-presplit create tables.cfg --server hbase-thrift:9090 --dry-run\n\n"
+         "Exit status: 0 done, 1 refused by HBase, 2 bad input, 3 drift, 4 unreachable.\n"
+         "More: hbase-presplit VERB --help, hbase-presplit --version, man hbase-presplit");
+}
+
+static void print_flag(const PsVerb *verb, PsFlag flag)
+{
+    const PsFlagInfo *info = &ps_flags[flag];
+    g_autoptr(GString) usage = g_string_new(NULL);
+    if (info->letter != '\0')
+        g_string_printf(usage, "-%c, ", info->letter);
+    g_string_append_printf(usage, "--%s %s", info->name, info->value != NULL ? info->value : "");
+    g_autofree char *formats = g_strjoinv(", ", (char **)verb->formats);
+    printf("  %-*s%s\n", FLAG_COLUMN, usage->str,
+           flag == PS_FLAG_FORMAT   ? formats
+           : flag == PS_FLAG_STRICT ? verb->strict_help
+                                    : info->help);
+}
+
+void ps_print_help(const PsVerb *verb)
+{
+    if (verb == NULL) {
+        print_overview();
+        return;
+    }
+    printf("Usage: hbase-presplit %s [FLAGS]%s%s\n\n%s\n\nFlags:\n", verb->name,
+           *verb->operands != '\0' ? " " : "", verb->operands, verb->details);
+    for (PsFlag flag = 0; flag < PS_FLAG_COUNT; flag++) {
+        if (flag == PS_FLAG_FORMAT || (flag == PS_FLAG_SERVER && ps_verb_takes(verb, flag + 1)))
+            putchar('\n');
+        if (ps_verb_takes(verb, flag))
+            print_flag(verb, flag);
+    }
+}
+
+void ps_print_version(void)
+{
+    puts("hbase-presplit " PS_VERSION);
+}

@@ -1,0 +1,93 @@
+#include "cli/run.h"
+
+#include <errno.h>
+
+#include "cli/connect.h"
+#include "cli/help.h"
+#include "core/error.h"
+#include "report/json.h"
+#include "report/text.h"
+
+typedef struct {
+    const PsVerb *verb; /* NULL if none is named */
+    PsVerbosity verbosity;
+    int color; /* PsColorMode */
+} Choices;
+
+static gboolean choose(PsRun *run, Choices *choices, GError **error)
+{
+    static const char *const colors[] = {"auto", "always", "never", NULL};
+    const PsVerb *verb = ps_verb_find(run->arguments->words->pdata[0], error);
+    int format = 0;
+    if (verb == NULL || !ps_verb_check(verb, run->arguments, error) ||
+        !ps_arguments_choice(run->arguments, PS_FLAG_FORMAT, verb->formats, &format, error) ||
+        !ps_arguments_choice(run->arguments, PS_FLAG_COLOR, colors, &choices->color, error))
+        return FALSE;
+    if (ps_run_has(run, PS_FLAG_QUIET) && ps_run_has(run, PS_FLAG_VERBOSE))
+        return ps_fail(error, PS_ERROR_USAGE, "give either --quiet or --verbose");
+    choices->verbosity = ps_run_has(run, PS_FLAG_QUIET)     ? PS_QUIET
+                         : ps_run_has(run, PS_FLAG_VERBOSE) ? PS_VERBOSE
+                                                            : PS_NORMAL;
+    run->format = verb->formats[format];
+    run->operands = (const char *const *)run->arguments->words->pdata + 1;
+    return TRUE;
+}
+
+static gboolean print_help_if_asked(const PsRun *run)
+{
+    const char *const *words = (const char *const *)run->arguments->words->pdata;
+    gboolean as_verb = g_strcmp0(words[0], "help") == 0;
+    if (ps_run_has(run, PS_FLAG_HELP) || as_verb)
+        ps_print_help(ps_verb_find(words[as_verb], NULL));
+    else if (ps_run_has(run, PS_FLAG_VERSION))
+        ps_print_version();
+    else
+        return FALSE;
+    return TRUE;
+}
+
+static void print_result(const PsRun *run, const Choices *choices)
+{
+    PsPrinter out = ps_printer(stdout, choices->verbosity, choices->color);
+    if (ps_run_prints(run, "json"))
+        ps_report_json(stdout, run->result);
+    else if (ps_run_prints(run, "text"))
+        ps_report_text(&out, run->result);
+    else if (run->result->error == NULL)
+        choices->verb->print(run);
+}
+
+/* A pipeline must not take half a report for the whole. */
+static void check_output(PsResult *result)
+{
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || result->error != NULL)
+        return;
+    g_set_error(&result->error, PS_ERROR, PS_ERROR_OUTPUT, "cannot write to standard output: %s%s",
+                g_strerror(errno), result->changed ? "; the changes to HBase stand" : "");
+}
+
+int ps_main(char **argv)
+{
+    g_auto(PsArguments) arguments = {0};
+    g_autoptr(PsResult) result = ps_result_new(NULL);
+    PsRun run = {&arguments, .format = ps_arguments_ask_for_json(argv) ? "json" : "text", result};
+    gboolean parsed = ps_arguments_parse(&arguments, argv, &result->error);
+    Choices choices = {ps_verb_find(arguments.words->pdata[0], NULL), PS_NORMAL};
+    if (choices.verb != NULL)
+        result->command = choices.verb->name;
+
+    if (!parsed || !print_help_if_asked(&run)) {
+        if (parsed && choose(&run, &choices, &result->error)) {
+            run.progress = ps_progress_new(choices.verbosity == PS_QUIET);
+            choices.verb->run(&run, &result->error);
+            ps_run_disconnect(&run);
+            ps_progress_free(run.progress);
+        }
+        print_result(&run, &choices);
+    }
+    check_output(result);
+    PsPrinter problems = ps_printer(stderr, choices.verbosity, choices.color);
+    ps_report_problems(&problems, result,
+                       !ps_run_prints(&run, "text") && !ps_run_prints(&run, "json"));
+    return ps_result_exit_status(result);
+}

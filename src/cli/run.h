@@ -1,0 +1,38 @@
+/* One run of one verb. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "core/result.h"
+#include "ops/session.h"
+#include "report/progress.h"
+
+typedef struct {
+    const PsArguments *arguments;
+    const char *const *operands; /* ends with NULL */
+    const char *format;
+    PsResult *result;
+    PsProgress *progress;
+
+    /* See ps_run_connect. */
+    PsWireOptions wire;
+    GPtrArray *headers;
+    PsSession session;
+} PsRun;
+
+/* The whole program. Returns its exit status. */
+int ps_main(char **argv);
+
+static inline gboolean ps_run_has(const PsRun *run, PsFlag flag)
+{
+    return run->arguments->given[flag];
+}
+
+static inline const char *ps_run_text(const PsRun *run, PsFlag flag)
+{
+    return ps_arguments_text(run->arguments, flag);
+}
+
+static inline gboolean ps_run_prints(const PsRun *run, const char *format)
+{
+    return g_str_equal(run->format, format);
+}

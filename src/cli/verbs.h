@@ -1,0 +1,42 @@
+/* The table of verbs. Each has a file of its own. */
+#pragma once
+
+#include "cli/run.h"
+
+typedef struct {
+    const char *name;
+    const char *operands; /* for help */
+    guint most_operands;
+    const char *summary;
+    const char *details;
+    const char *strict_help; /* NULL without --strict */
+    guint flag_groups;
+    const char *const *formats; /* the default first; ends with NULL */
+
+    /* Fills the result, and prints nothing. */
+    gboolean (*run)(PsRun *run, GError **error);
+
+    /* Prints it in a format other than text and JSON. Not called after a failure. May be NULL. */
+    void (*print)(const PsRun *run);
+} PsVerb;
+
+extern const PsVerb ps_verb_plan, ps_verb_create, ps_verb_verify, ps_verb_export, ps_verb_inventory,
+    ps_verb_audit, ps_verb_init;
+
+/* Ends with NULL. */
+extern const PsVerb *const ps_verbs[];
+
+const PsVerb *ps_verb_find(const char *name, GError **error);
+
+/* Refuses flags and operands that the verb does not take. */
+gboolean ps_verb_check(const PsVerb *verb, const PsArguments *arguments, GError **error);
+
+#define PS_FLAGS_FOR_PLANS                                                                         \
+    (PS_FLAGS_TABLE | PS_FLAGS_CONF | PS_FLAGS_SIZE | PS_FLAGS_LOAD | PS_FLAGS_CODEC |             \
+     PS_FLAGS_PLAN)
+#define PS_FLAGS_ONLINE (PS_FLAGS_SERVER | PS_FLAGS_GATEWAY)
+
+gboolean ps_verb_takes(const PsVerb *verb, PsFlag flag);
+
+/* The `print` of a verb whose result is a spec. */
+void ps_verb_print_document(const PsRun *run);

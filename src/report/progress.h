@@ -1,0 +1,15 @@
+/* What a run is busy with, on standard error: a live line on a terminal, and a sparse heartbeat in
+ * a log. A quick run shows nothing. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct PsProgress PsProgress;
+
+PsProgress *ps_progress_new(gboolean quiet);
+
+/* For any thread. The activity stands until the next one, so a blocked call still has a pulse. */
+void ps_progress_set(gpointer progress, const char *activity);
+
+/* Wipes the live line. */
+void ps_progress_free(PsProgress *progress);

@@ -1,0 +1,203 @@
+#include "report/region-list.h"
+
+#include <string.h>
+
+#include "core/span.h"
+#include "core/text.h"
+
+#define MOST_UNFOLDED 12
+#define MOST_UNFOLDED_WITH_BARS 32
+#define SHOWN_AT_EACH_END 3
+#define BAR_CELLS 20
+#define WIDEST_PADDING 40
+#define METRICS_NAMED 3
+#define SERVERS_ON_A_LINE 4
+
+static guint count_regions(const PsTableResult *table)
+{
+    return table->splits->len + 1;
+}
+
+static gboolean is_among_hottest(const PsForecast *forecast, guint region)
+{
+    for (guint i = 0; forecast != NULL && i < forecast->hottest_count; i++)
+        if (forecast->hottest[i] == region)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_shown(const PsPrinter *printer, const PsTableResult *table, guint region)
+{
+    guint count = count_regions(table);
+    return printer->verbosity == PS_VERBOSE ||
+           count <= (table->forecast != NULL ? MOST_UNFOLDED_WITH_BARS : MOST_UNFOLDED) ||
+           region < SHOWN_AT_EACH_END || region >= count - SHOWN_AT_EACH_END ||
+           is_among_hottest(table->forecast, region);
+}
+
+static char *format_start(const PsTableResult *table, guint region)
+{
+    return region > 0 ? ps_key_format(table->splits->pdata[region - 1], table->style)
+                      : g_strdup("(start)");
+}
+
+static char *format_span(const PsTableResult *table, guint region)
+{
+    return ps_role_is_keyed_by_metric(table->role)
+               ? ps_span_describe_region(&table->layout, table->splits, region)
+               : g_strdup("");
+}
+
+static void print_bar(const PsPrinter *printer, const PsForecast *forecast, guint region)
+{
+    double share = ps_forecast_share(forecast, region);
+    double of_hottest = share / ps_forecast_share(forecast, forecast->hottest[0]);
+    int cells = share > 0 ? MAX(1, (int)(of_hottest * BAR_CELLS + 0.5)) : 0;
+    g_autoptr(GString) bar = g_string_new(NULL);
+    for (int cell = 0; cell < cells; cell++)
+        g_string_append(bar, printer->unicode ? "█" : "#");
+    gboolean hot = share * forecast->regions >= 1.5;
+    ps_print(printer, hot ? PS_TONE_WARNING : PS_TONE_GOOD, "  %s", bar->str);
+    ps_print(printer, PS_TONE_PLAIN, "%*s %5.1f%%", BAR_CELLS - cells, "", 100 * share);
+}
+
+static void print_metrics(const PsPrinter *printer, const PsTableResult *table, guint region)
+{
+    g_autoptr(GArray) shares = ps_forecast_metrics(table->forecast, region);
+    guint named = printer->verbosity == PS_VERBOSE && table->audit != NULL
+                      ? shares->len
+                      : MIN(shares->len, METRICS_NAMED + (table->audit != NULL));
+    for (guint i = 0; i < named; i++) {
+        const PsMetricShare *entry = &g_array_index(shares, PsMetricShare, i);
+        PsUidText uid = ps_uid_format(entry->metric->uid, table->layout.metric_width);
+        ps_print(printer, PS_TONE_PLAIN, "%s%s %.1f%%", i > 0 ? ", " : "",
+                 entry->metric->name[0] != '\0' ? entry->metric->name : uid.text,
+                 100 * entry->share);
+    }
+    if (named < shares->len)
+        ps_print(printer, PS_TONE_PLAIN, " and %u more", shares->len - named);
+    ps_print_end(printer);
+}
+
+static void print_live_region(const PsPrinter *printer, const PsTableResult *table, guint region,
+                              int indent)
+{
+    const PsRegionRequests *requests = table->audit->requests;
+    ps_print(printer, PS_TONE_FAINT, "  %s",
+             ((const PsRegion *)table->live->regions->pdata[region])->server);
+    if (requests != NULL && requests[region].known)
+        ps_print(printer, PS_TONE_PLAIN,
+                 "  %" G_GUINT64_FORMAT " reads, %" G_GUINT64_FORMAT " writes",
+                 requests[region].reads, requests[region].writes);
+    ps_print_end(printer);
+    if (table->forecast != NULL && ps_forecast_load(table->forecast, region) > 0) {
+        ps_print(printer, PS_TONE_PLAIN, PS_INDENT "%*s    ", indent, "");
+        print_metrics(printer, table, region);
+    }
+}
+
+typedef struct {
+    int number;
+    int start;
+    int span;
+} Widths;
+
+static Widths measure(const PsPrinter *printer, const PsTableResult *table)
+{
+    Widths widths = {snprintf(NULL, 0, "%u", count_regions(table))};
+    for (guint region = 0; region < count_regions(table); region++) {
+        if (!is_shown(printer, table, region))
+            continue;
+        g_autofree char *start = format_start(table, region);
+        g_autofree char *span = format_span(table, region);
+        widths.start = MAX(widths.start, (int)MIN(strlen(start), WIDEST_PADDING));
+        widths.span = MAX(widths.span, (int)strlen(span));
+    }
+    return widths;
+}
+
+static void print_region(const PsPrinter *printer, const PsTableResult *table, guint region,
+                         Widths widths)
+{
+    g_autofree char *start = format_start(table, region);
+    g_autofree char *span = format_span(table, region);
+    gboolean more_follows = table->forecast != NULL || table->audit != NULL;
+    ps_print(printer, PS_TONE_FAINT, PS_INDENT "%*u", widths.number, region + 1);
+    ps_print(printer, PS_TONE_PLAIN, "  %-*s", widths.span > 0 ? widths.start : 0, start);
+    if (widths.span > 0)
+        ps_print(printer, PS_TONE_PLAIN, "  %-*s", more_follows ? widths.span : 0, span);
+    if (table->forecast != NULL)
+        print_bar(printer, table->forecast, region);
+    if (table->audit != NULL)
+        print_live_region(printer, table, region, widths.number);
+    else
+        ps_print_end(printer);
+}
+
+void ps_print_regions(const PsPrinter *printer, const PsTableResult *table)
+{
+    Widths widths = measure(printer, table);
+    guint folded = 0;
+    for (guint region = 0; region < count_regions(table); region++) {
+        if (!is_shown(printer, table, region)) {
+            folded++;
+            continue;
+        }
+        if (folded > 0)
+            ps_print_line(printer, PS_TONE_FAINT, PS_INDENT "%*s  ... %u more (-v shows all)",
+                          widths.number, "", folded);
+        folded = 0;
+        print_region(printer, table, region, widths);
+    }
+}
+
+void ps_print_forecast(const PsPrinter *printer, const PsTableResult *table)
+{
+    const PsForecast *forecast = table->forecast;
+    ps_print_line(printer, PS_TONE_PLAIN,
+                  PS_INDENT "imbalance %.2f (busiest region over the mean); best possible %.2f",
+                  forecast->imbalance, forecast->best_possible);
+    for (guint i = 0; table->audit == NULL && i < forecast->hottest_count; i++) {
+        ps_print(printer, PS_TONE_PLAIN, PS_INDENT "region %u: ", forecast->hottest[i] + 1);
+        print_metrics(printer, table, forecast->hottest[i]);
+    }
+}
+
+static void print_server_load(const PsPrinter *printer, const PsTableResult *table,
+                              const PsServerLoad *server)
+{
+    ps_print(printer, PS_TONE_PLAIN, PS_INDENT "server %s: %u region%s", server->name,
+             server->regions, ps_plural(server->regions));
+    if (table->audit != NULL && table->forecast != NULL)
+        ps_print(printer, PS_TONE_PLAIN, ", %.1f%% of the load", 100 * server->share);
+    if (table->audit != NULL && table->audit->requests != NULL)
+        ps_print(printer, PS_TONE_PLAIN,
+                 ", %" G_GUINT64_FORMAT " reads, %" G_GUINT64_FORMAT " writes", server->reads,
+                 server->writes);
+    ps_print_end(printer);
+}
+
+void ps_print_servers(const PsPrinter *printer, const PsTableResult *table)
+{
+    g_autoptr(GArray) servers = ps_table_result_servers(table);
+    gboolean line_each = table->audit != NULL || printer->verbosity == PS_VERBOSE;
+    guint fewest = G_MAXUINT;
+    guint most = 0;
+    for (guint i = 0; i < servers->len; i++) {
+        const PsServerLoad *server = &g_array_index(servers, PsServerLoad, i);
+        fewest = MIN(fewest, server->regions);
+        most = MAX(most, server->regions);
+        if (line_each)
+            print_server_load(printer, table, server);
+        else if (servers->len <= SERVERS_ON_A_LINE)
+            ps_print(printer, PS_TONE_PLAIN, "%s%u on %s",
+                     i > 0 ? ", " : PS_INDENT "regions: ", server->regions, server->name);
+    }
+    if (line_each || servers->len == 0)
+        return;
+    if (servers->len > SERVERS_ON_A_LINE)
+        ps_print(printer, PS_TONE_PLAIN,
+                 PS_INDENT "regions: %u to %u on each of %u servers (-v shows all)", fewest, most,
+                 servers->len);
+    ps_print_end(printer);
+}

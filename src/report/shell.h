@@ -1,0 +1,15 @@
+/* Output for the HBase shell. Names and keys stay data, whatever they hold. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/result.h"
+
+/* Statements that create the planned tables, and the namespaces that they lack. */
+void ps_report_shell(FILE *file, const PsResult *result);
+
+/* The lines of a SPLITS_FILE. */
+void ps_report_keys(FILE *file, const PsTableResult *table);
+
+/* A `split` statement for each of an audit's better cuts. */
+void ps_report_better_cuts(FILE *file, const PsTableResult *table, const char *indent);

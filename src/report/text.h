@@ -1,0 +1,11 @@
+/* A result for people. */
+#pragma once
+
+#include "core/result.h"
+#include "report/printer.h"
+
+/* A line a table, details under it, and a summary. With PS_QUIET, only the drift. */
+void ps_report_text(const PsPrinter *printer, const PsResult *result);
+
+/* The warnings and the error, for standard error. `with_notes` is for a run with no text report. */
+void ps_report_problems(const PsPrinter *printer, const PsResult *result, gboolean with_notes);
