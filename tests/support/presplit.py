@@ -240,17 +240,21 @@ def _asks_for_json(command: list[str]) -> bool:
     return asks and not {"-h", "--help", "--version"}.intersection(command)
 
 
+def _closed(definition: dict[str, Any]) -> dict[str, Any]:
+    """Readers must allow fields that a later release adds, but we may write none unlisted."""
+    is_object = "properties" in definition and "required" in definition
+    return definition | {"additionalProperties": False} if is_object else definition
+
+
 @cache
 def _schema_validator() -> Any:
-    schema = json.loads(_SCHEMA.read_text())
+    schema = json.loads(_SCHEMA.read_text(), object_hook=_closed)
     validator = jsonschema.validators.validator_for(schema)
     validator.check_schema(schema)
     return validator(schema)
 
 
 def _check_against_schema(result: Result) -> None:
-    if not _SCHEMA.exists():
-        return
     error = jsonschema.exceptions.best_match(_schema_validator().iter_errors(result.json))
     if error:
         pytest.fail(f"{error.json_path} breaks {_SCHEMA.name}: {error.message[:500]}\n{result}")
