@@ -35,12 +35,18 @@ def _compiled_classes() -> Path:
 class OracleProcess:
     """The JVM starts at the first call, and ends with `close` or with this process."""
 
-    def __init__(self, cluster: Cluster, folder: Path) -> None:
+    def __init__(self, cluster: Cluster, folder: Path, *, impatient: bool = True) -> None:
         self._cluster = cluster
+        self._tuning = _IMPATIENT if impatient else {}
         self._folder = folder
         self._log = folder / "log"
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
+
+    @property
+    def pid(self) -> int:
+        assert self._process, "the JVM starts at the first call"
+        return self._process.pid
 
     def call(self, command: str, **arguments: object) -> Any:
         request = json.dumps({"command": command, **arguments}, default=bytes.hex)
@@ -74,7 +80,7 @@ class OracleProcess:
         return json.loads(line)
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        settings = {**self._cluster.client_settings(self._folder), **_IMPATIENT}
+        settings = {**self._cluster.client_settings(self._folder), **self._tuning}
         write_hbase_configuration(self._folder, settings, log_level="WARN")
         classpath = [_compiled_classes(), *hbase_jars().classpath()]
         with self._log.open("w") as log:

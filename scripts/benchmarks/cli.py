@@ -1,0 +1,72 @@
+"""The command line of scripts/benchmark."""
+
+import argparse
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from localhbase import LocalHBaseError
+from support import ROOT
+
+from . import offline, online
+from .bench import Bench
+from .measure import BenchmarkError
+
+# These go first, while no JVM competes for the cores.
+_OFFLINE = {"plan": offline.many_regions, "load": offline.many_metrics, "put": offline.put_lines}
+_ONLINE = {
+    "opentsdb": online.opentsdb_tables,
+    "verify": online.nothing_to_do,
+    "pin": online.pinned_uids,
+    "regions": online.large_tables,
+}
+_CASES = _OFFLINE | _ONLINE
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/benchmark",
+        description="Prints Markdown tables. Exits 1 if a target is missed, and 2 if a run fails.",
+    )
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(_CASES)} (all)")
+    parser.add_argument("--runs", type=int, default=5, help="of each program in each case (5)")
+    parser.add_argument("--binary", type=Path, help="measure this one instead of building build/")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(_CASES):
+        parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    if arguments.runs < 1:
+        parser.error("--runs must be 1 or more")
+    return arguments
+
+
+def _build() -> Path:
+    steps = "scripts/dependencies build hbase package && configure build && meson compile -C build"
+    script = f"source scripts/common.sh && {steps}"
+    subprocess.run(["bash", "-c", script], cwd=ROOT, stdout=sys.stderr, check=True)
+    return ROOT / "build" / "hbase-presplit"
+
+
+def _run(bench: Bench, cases: list[str]) -> None:
+    first_online = next((name for name in cases if name in _ONLINE), None)
+    for name in cases:
+        if name == first_online:
+            print("benchmark: starting and warming HBase", file=sys.stderr)
+            bench.warm_up()
+        print(f"benchmark: {name}", file=sys.stderr)
+        _CASES[name](bench)
+
+
+def main() -> int:
+    arguments = _parse_arguments()
+    cases = [name for name in _CASES if name in (arguments.cases or _CASES)]
+    try:
+        binary = arguments.binary.resolve() if arguments.binary else _build()
+        with ExitStack() as cleanup:
+            bench = Bench(binary, arguments.runs, cleanup)
+            _run(bench, cases)
+    except (BenchmarkError, LocalHBaseError, subprocess.CalledProcessError) as error:
+        print(f"benchmark: {error}", file=sys.stderr)
+        return 2
+    print(bench.report)
+    return 0 if bench.report.all_met else 1
