@@ -80,16 +80,26 @@ static void check_layout(PsTableResult *table, const PsAuditEvidence *evidence)
                         table->layout.salt_buckets);
 }
 
-static PsInventory *copy_known_metrics(const PsInventory *source, gboolean keep_loads)
+/* The metrics of `source` whose UID it gives or the UID table holds; NULL if they have no load. */
+static PsInventory *copy_known_metrics(const PsInventory *source, const PsInventory *registered,
+                                       gboolean keep_loads)
 {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; source != registered && i < registered->metrics->len; i++) {
+        PsMetric *metric = ps_inventory_at(registered, i);
+        g_hash_table_insert(by_name, (gpointer)metric->name, metric);
+    }
     g_autoptr(PsInventory) copy = ps_inventory_new(source->source);
     gboolean loaded = FALSE;
     for (guint i = 0; i < source->metrics->len; i++) {
         PsMetric metric = *ps_inventory_at(source, i);
+        const PsMetric *known = metric.uid == 0 ? g_hash_table_lookup(by_name, metric.name) : NULL;
+        metric.uid = known != NULL ? known->uid : metric.uid;
         metric.load = keep_loads ? metric.load : 1;
         if (metric.uid != 0 && ps_inventory_add(copy, metric, NULL))
             loaded |= metric.load > 0;
     }
+    ps_inventory_sort_by_uid(copy);
     copy->has_loads = keep_loads && source->has_loads;
     return loaded ? g_steal_pointer(&copy) : NULL;
 }
@@ -115,7 +125,7 @@ static void choose_load(PsAudit *audit, const PsLayout *layout, const PsAuditEvi
         audit->load_source = "live";
     }
     if (audit->load == NULL && evidence->inventory != NULL) {
-        audit->load = copy_known_metrics(evidence->inventory, TRUE);
+        audit->load = copy_known_metrics(evidence->inventory, evidence->registered, TRUE);
         audit->load_source = "inventory";
     }
     if (audit->load == NULL && range.given && range.last >= MAX(range.first, 1) &&
@@ -124,7 +134,7 @@ static void choose_load(PsAudit *audit, const PsLayout *layout, const PsAuditEvi
         audit->load_source = "uid-range";
     }
     if (audit->load == NULL && evidence->survey->complete) {
-        audit->load = copy_known_metrics(evidence->registered, FALSE);
+        audit->load = copy_known_metrics(evidence->registered, evidence->registered, FALSE);
         audit->load_source = "uid-table";
     }
 }
@@ -149,14 +159,17 @@ static void check_load(PsTableResult *table, guint wanted_regions)
 {
     const PsForecast *forecast = table->forecast;
     double excess = forecast->imbalance / forecast->best_possible;
+    /* Names alone say nothing of load, and cuts made by load share names unevenly on purpose. */
+    gboolean is_guess = g_str_equal(table->audit->load_source, "uid-table");
+    gboolean is_fault = excess >= PS_BAD_IMBALANCE_FACTOR && !is_guess;
     if (excess >= PS_BAD_IMBALANCE_FACTOR && forecast->hottest_count == 1)
         ps_findings_add(table->differences, PS_DRIFT, "load-imbalanced",
                         "one region takes everything, and the other %u nothing",
                         forecast->regions - 1);
     else if (excess >= IMPROVABLE_FACTOR)
-        ps_findings_add(table->differences, excess >= PS_BAD_IMBALANCE_FACTOR ? PS_DRIFT : PS_NOTE,
-                        "load-imbalanced",
-                        "the busiest region gets %.2f times the mean, where %.2f is possible",
+        ps_findings_add(table->differences, is_fault ? PS_DRIFT : PS_NOTE, "load-imbalanced",
+                        "%sthe busiest region gets %.2f times the mean, where %.2f is possible",
+                        is_guess ? "if all metrics are equally busy, " : "",
                         forecast->imbalance, forecast->best_possible);
     ps_review_hot_metric(table);
 

@@ -264,5 +264,6 @@ gboolean ps_setting_is_internal(const char *key, const char *value)
 {
     static const char *const keys[] = {"IS_META", "IS_ROOT", "SPLITS_FILE", NULL};
     return g_strv_contains(keys, key) ||
-           (g_str_equal(key, "hbase.store.file-tracker.impl") && g_str_equal(value, "DEFAULT"));
+           (g_str_equal(key, "hbase.store.file-tracker.impl") && g_str_equal(value, "DEFAULT")) ||
+           (g_str_equal(key, "INDEX_BLOCK_ENCODING") && g_str_equal(value, "NONE"));
 }
