@@ -5,6 +5,7 @@ import os
 import secrets
 import textwrap
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
 
@@ -47,6 +48,28 @@ def presplit(request):
     """The product: a test that takes it runs once for each of PRESPLIT_BINARIES."""
     with closing(Presplit(request.param)) as product:
         yield product
+
+
+@pytest.fixture
+def presplit_once():
+    """The last of PRESPLIT_BINARIES, for a test whose time goes to Java and not to the product."""
+    with closing(Presplit(binaries()[-1])) as product:
+        yield product
+
+
+@pytest.fixture
+def online(presplit, cluster):
+    """`presplit`, pointed at the cluster and asked for JSON."""
+    return partial(_run_online, presplit, cluster)
+
+
+@pytest.fixture
+def online_once(presplit_once, cluster):
+    return partial(_run_online, presplit_once, cluster)
+
+
+def _run_online(product, cluster, *arguments, **options):
+    return product(*arguments, "--server", cluster.server, "--format", "json", **options)
 
 
 @pytest.fixture
