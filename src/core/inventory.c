@@ -7,6 +7,7 @@
 
 #define LONGEST_NAME 32767 /* a name is a row key of the UID table */
 #define LAST_LATIN_1 0xFF
+#define ALWAYS_ACCEPTED G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./"
 
 PsInventory *ps_inventory_new(const char *source)
 {
@@ -73,18 +74,18 @@ guint ps_inventory_count_without_uid(const PsInventory *inventory)
 
 static gboolean check_names_differ(const PsInventory *inventory, GError **error)
 {
-    g_autoptr(GHashTable) lines = g_hash_table_new(ps_text_hash_string, g_str_equal);
+    g_autoptr(GHashTable) names = g_hash_table_new(ps_text_hash_string, g_str_equal);
     for (guint i = 0; i < inventory->metrics->len; i++) {
         const PsMetric *metric = ps_inventory_at(inventory, i);
-        gpointer earlier = NULL;
-        if (g_hash_table_lookup_extended(lines, metric->name, NULL, &earlier))
-            return ps_fail(error, PS_ERROR_INPUT,
-                           "%s:%u: metric \"%.200s\" is on line %u too; keep one row with its "
-                           "whole load",
-                           inventory->source, metric->line, metric->name,
-                           GPOINTER_TO_UINT(earlier));
-        if (metric->name[0] != '\0')
-            g_hash_table_insert(lines, (gpointer)metric->name, GUINT_TO_POINTER(metric->line));
+        if (metric->name[0] == '\0' || g_hash_table_add(names, (gpointer)metric->name))
+            continue;
+        const PsMetric *earlier = ps_inventory_at(inventory, 0);
+        while (!g_str_equal(earlier->name, metric->name))
+            earlier++;
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "%s:%u: metric \"%.200s\" is on line %u too; keep one row with its "
+                       "whole load",
+                       inventory->source, metric->line, metric->name, earlier->line);
     }
     return TRUE;
 }
@@ -111,11 +112,14 @@ gboolean ps_inventory_check(PsInventory *inventory, GError **error)
 
 gboolean ps_metric_check_storable(const char *name, GError **error)
 {
-    if (!g_utf8_validate(name, -1, NULL))
-        return ps_fail(error, PS_ERROR_INPUT, "metric \"%.200s\" is not UTF-8 text", name);
+    /* Most names are printable ASCII throughout, which needs no decoding. */
     gsize length = 0;
-    for (const char *at = name; *at != '\0'; at = g_utf8_next_char(at), length++) {
-        gunichar character = (guint8)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+    while ((guint8)name[length] >= ' ' && (guint8)name[length] < 0x80)
+        length++;
+    if (!g_utf8_validate(name + length, -1, NULL))
+        return ps_fail(error, PS_ERROR_INPUT, "metric \"%.200s\" is not UTF-8 text", name);
+    for (const char *at = name + length; *at != '\0'; at = g_utf8_next_char(at), length++) {
+        gunichar character = g_utf8_get_char(at);
         if (character > LAST_LATIN_1)
             return ps_fail(error, PS_ERROR_INPUT,
                            "metric \"%.200s\" has U+%04X, which is outside ISO-8859-1: OpenTSDB "
@@ -133,9 +137,8 @@ gboolean ps_metric_check_storable(const char *name, GError **error)
 
 gboolean ps_metric_check_accepted(const char *name, const char *special_characters, GError **error)
 {
-    for (const char *at = name; *at != '\0'; at = g_utf8_next_char(at)) {
-        if (g_ascii_isalnum(*at) || strchr("-_./", *at) != NULL)
-            continue;
+    for (const char *at = name; *(at += strspn(at, ALWAYS_ACCEPTED)) != '\0';
+         at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (!g_unichar_isalpha(character) && !g_utf8_strchr(special_characters, -1, character))
             return ps_fail(error, PS_ERROR_INPUT,
