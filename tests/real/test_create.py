@@ -132,7 +132,7 @@ def test_a_half_finished_script_is_finished(online, oracle, spec, table_name):
         ('by = "uid"; range = [1, 9]; regions = 0;', "regions"),
         ('by = "uid"; range = [1, 9]; regions = 10;', "9 UIDs"),
         ('by = "uid"; range = [1, 16777216]; regions = 2;', "16777215"),
-        ('keys = ["a", "a"];', "twice"),
+        ('keys = ["a", "a"];', "duplicate key"),
     ],
 )
 def test_bad_input_in_the_last_table_sends_nothing(presplit, proxy, spec, table_name, last, reason):
@@ -164,7 +164,7 @@ def test_a_codec_that_cannot_load_is_found_before_the_rest(online, oracle, spec,
 
     result = online("create", spec(tables(table(first), table(last, family='compression="LZO";'))))
 
-    assert_failed(result, 1, "refused", last, "LZO")
+    assert_failed(result, 1, "refused", last, "LzoCodec", "choose another compression")
     assert "sanity" not in result.json["error"]["message"]
     assert not result.json["changed"]
     assert not oracle.exists(first)
