@@ -96,12 +96,13 @@ def test_such_a_gateway_creates_what_it_cannot_corrupt(presplit, gateway, oracle
 
 
 def test_a_framed_gateway_gets_no_empty_attribute(presplit, gateway, oracle, spec, table_name):
+    """No frame can start inside an empty value, so the gateway would store garbage for it."""
     name = table_name()
     path = table_with(spec, name, {"note": ""})
 
     result = presplit("create", path, "--server", gateway("framed").url, *JSON)
 
-    assert_failed(result, 1, "unsafe-gateway", 'the empty attribute "note"')
+    assert_failed(result, 2, "input", "neither empty")
     assert not oracle.exists(name)
 
 

@@ -16,6 +16,13 @@ tables = ({{
 }});
 """
 
+_OPENTSDB = """
+opentsdb = {{
+  data_table = "{namespace}:data"; uid_table = "{namespace}:uid";
+  inventory = "{namespace}.csv"; assign_uids = true;
+}};
+"""
+
 
 class TableJob:
     """One table, with binary split keys, settings and attributes."""
@@ -40,7 +47,7 @@ class TableJob:
 
 
 class InstallationJob(TableJob):
-    """OpenTSDB's tables in a new namespace, and UIDs for its metrics."""
+    """OpenTSDB's data and UID tables in a new namespace, and UIDs for its metrics."""
 
     metrics = (b"cpu", b"disk")
 
@@ -48,21 +55,13 @@ class InstallationJob(TableJob):
         super().__init__(folder, f"{namespace}:data")
         self.namespace = namespace
         self.uid_table = f"{namespace}:uid"
-        self.tables = [f"{namespace}:{role}" for role in ("data", "uid", "tree", "meta")]
-        settings = (
-            f"tsd.storage.hbase.{name.split(':')[1]}_table={name}\n" for name in self.tables
-        )
-        (folder / f"{namespace}.conf").write_text("".join(settings))
         rows = b"".join(metric + b",1\n" for metric in self.metrics)
         (folder / f"{namespace}.csv").write_bytes(b"metric,load\n" + rows)
-        files = f'conf = "{namespace}.conf"; inventory = "{namespace}.csv";'
-        self.spec.write_text(
-            f"opentsdb = {{ {files} assign_uids = true; }};{self.spec.read_text()}"
-        )
+        self.spec.write_text(_OPENTSDB.format(namespace=namespace) + self.spec.read_text())
 
     def check(self, oracle: Oracle) -> None:
         super().check(oracle)
-        assert all(map(oracle.is_enabled, self.tables)), self.namespace
+        assert oracle.is_enabled(self.uid_table), self.uid_table
         counter, uids, names = self.read_uids(oracle)
         assert uids.keys() == set(self.metrics), uids
         assert names == {uid: name for name, uid in uids.items()}, (uids, names)
