@@ -12,6 +12,7 @@ typedef struct {
     const PsWireOptions *options;
     PsHttp *http;
     GStrv headers;
+    PsHttpResponse response; /* the latest */
 } HttpLink;
 
 static gboolean explain_unauthorized(const PsWireOptions *options, const PsHttpResponse *response,
@@ -72,15 +73,16 @@ static gboolean post(PsLink *link, const PsRequest *request, const PsDeadline *d
                           .limit = link->limit};
     if (ps_wire_uses_kerberos(options))
         call.service = options->service != NULL ? options->service : DEFAULT_SERVICE;
-    PsHttpResponse response = {0};
-    return ps_http_exchange(self->http, &call, deadline, &response, link->inbox, error) &&
-           (response.status == 200 || explain_status(options, &response, error));
+    return ps_http_exchange(self->http, &call, deadline, &self->response, link->inbox, error) &&
+           (self->response.status == 200 || explain_status(options, &self->response, error));
 }
 
 /* The whole body came with the POST. */
-static gboolean receive_nothing(PsLink *link G_GNUC_UNUSED,
-                                const PsDeadline *deadline G_GNUC_UNUSED, GError **error)
+static gboolean receive_nothing(PsLink *link, const PsDeadline *deadline G_GNUC_UNUSED,
+                                GError **error)
 {
+    if (!((HttpLink *)link)->response.gives_body_size)
+        return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the server closed the connection");
     return ps_fail(error, PS_ERROR_PROTOCOL, "the HTTP body ends too soon");
 }
 

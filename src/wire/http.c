@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "wire/http-head.h"
 #include "wire/kerberos.h"
 #include "wire/link.h"
 
@@ -19,7 +20,7 @@ struct PsHttp {
     /* Of the request under way. */
     GByteArray *body;
     gsize limit;
-    char *negotiate; /* what follows "WWW-Authenticate: Negotiate" */
+    PsHttpHead head;
     gboolean sent;
     char detail[CURL_ERROR_SIZE];
 };
@@ -40,17 +41,7 @@ static size_t on_body(char *data, size_t size, size_t count, void *user_data)
 
 static size_t on_header(char *data, size_t size, size_t count, void *user_data)
 {
-    static const char name[] = "WWW-Authenticate:";
-    static const char scheme[] = "Negotiate";
-    PsHttp *http = user_data;
-    g_autofree char *line = g_strndup(data, size * count);
-    if (g_ascii_strncasecmp(line, name, strlen(name)) == 0) {
-        char *value = g_strstrip(line + strlen(name));
-        if (g_ascii_strncasecmp(value, scheme, strlen(scheme)) == 0) {
-            g_free(http->negotiate);
-            http->negotiate = g_strdup(g_strchug(value + strlen(scheme)));
-        }
-    }
+    ps_http_head_add_line(&((PsHttp *)user_data)->head, data, size * count);
     return size * count;
 }
 
@@ -120,7 +111,7 @@ void ps_http_free(PsHttp *http)
         return;
     curl_easy_cleanup(http->easy);
     curl_multi_cleanup(http->multi);
-    g_free(http->negotiate);
+    ps_http_head_clear(&http->head);
     g_free(http);
 }
 
@@ -180,7 +171,11 @@ static gboolean run_to_end(PsHttp *http, const PsDeadline *deadline, GError **er
     int waiting = 0;
     const CURLMsg *end = curl_multi_info_read(http->multi, &waiting);
     CURLcode code = end != NULL ? end->data.result : CURLE_FAILED_INIT;
-    return code == CURLE_OK || explain_failure(http, code, error);
+    if (code != CURLE_OK)
+        return explain_failure(http, code, error);
+    /* libcurl takes a response that is cut inside its head for one without a body. */
+    return http->head.is_complete ||
+           ps_fail(error, PS_ERROR_CONNECTION_LOST, "the server closed the connection");
 }
 
 static gboolean perform(PsHttp *http, const PsHttpRequest *request, Headers *headers,
@@ -197,7 +192,7 @@ static gboolean perform(PsHttp *http, const PsHttpRequest *request, Headers *hea
     }
     http->sent = FALSE;
     http->detail[0] = '\0';
-    g_clear_pointer(&http->negotiate, g_free);
+    ps_http_head_clear(&http->head);
 
     curl_multi_add_handle(http->multi, http->easy);
     gboolean done = run_to_end(http, deadline, error);
@@ -222,12 +217,12 @@ static PsKerberos *sign_in(const PsHttp *http, const char *service, Headers **he
 
 static gboolean check_server_identity(const PsHttp *http, PsKerberos *kerberos, GError **error)
 {
-    if (http->negotiate == NULL)
+    if (http->head.negotiate == NULL)
         return ps_fail(error, PS_ERROR_WRONG_GATEWAY,
                        "the server answered without Kerberos, and we do not fall back; if that is "
                        "right, drop --kerberos");
     gsize size = 0;
-    guchar *data = g_base64_decode(http->negotiate, &size);
+    guchar *data = g_base64_decode(http->head.negotiate, &size);
     g_autoptr(GBytes) token = g_bytes_new_take(data, size);
     return ps_kerberos_finish(kerberos, token, error);
 }
@@ -251,7 +246,8 @@ gboolean ps_http_exchange(PsHttp *http, const PsHttpRequest *request, const PsDe
     if (!perform(http, request, headers, deadline, error))
         return FALSE;
     curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &response->status);
-    response->offers_kerberos = http->negotiate != NULL;
+    response->offers_kerberos = http->head.negotiate != NULL;
+    response->gives_body_size = http->head.gives_body_size;
     return kerberos == NULL || response->status != 200 ||
            check_server_identity(http, kerberos, error);
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     long status;
     gboolean offers_kerberos; /* it has a WWW-Authenticate: Negotiate header */
+    gboolean gives_body_size; /* if not, a body that was cut looks whole */
 } PsHttpResponse;
 
 /* PS_ERROR_USAGE in a build without libcurl. */

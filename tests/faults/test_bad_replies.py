@@ -91,6 +91,27 @@ def test_a_reply_that_drips_does_not_outlast_the_timeout(presplit, proxy):
     assert_failed(result, 4, "timeout", LIST_TABLES)
 
 
+HTTP_FRAMINGS = {
+    "length": lambda body: b"Content-Length: %d\r\n\r\n%b" % (len(body), body),
+    "chunks": lambda body: (
+        b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+    ),
+    "close": lambda body: b"Connection: close\r\n\r\n" + body,
+}
+
+
+@pytest.mark.parametrize("framing", HTTP_FRAMINGS)
+def test_an_http_response_cut_anywhere_is_a_lost_connection(presplit, gateway, proxy, framing):
+    body = reply("getThriftServerType", I32, struct.pack(">i", 2))
+    response = b"HTTP/1.1 200 OK\r\n" + HTTP_FRAMINGS[framing](body)
+
+    for size in range(0, response.index(body) + len(body), 5):
+        cut = Answer([response[:size]], then_close=True)
+        front = proxy(lambda _, cut=cut: cut, to=gateway("http").url)
+
+        assert_failed(presplit("export", "--server", front.url, *JSON), 4, "connection-lost")
+
+
 def test_a_reply_of_another_type_is_no_empty_list(presplit, proxy):
     wrong = Answer([reply(LIST_TABLES, I32, bytes(4))])
     front = proxy(lambda call: wrong if call.method == LIST_TABLES else None)

@@ -45,6 +45,7 @@ class Answer:
     """Sent in the gateway's place, piece by piece."""
 
     pieces: Iterable[bytes]
+    then_close: bool = False
 
 
 @dataclass
@@ -115,6 +116,8 @@ class Proxy:
                 if isinstance(action, Answer):
                     for piece in action.pieces:
                         client.sendall(piece)
+                    if action.then_close:
+                        return Fault(Moment.IN_REPLY, End.CLOSE)
                     continue
                 if action and action.moment is Moment.IN_REQUEST:
                     gateway.sendall(_half(call.request))
