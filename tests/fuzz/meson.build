@@ -4,6 +4,7 @@ files_in_input = declare_dependency(
 
 # With -Dfuzz=true these are libFuzzer programs (see scripts/fuzz); else they replay their corpus.
 fuzz_targets = {
+  'arguments': cli,
   'conf': files_in_input,
   'lists': config,
   'reply': scripted_hbase,

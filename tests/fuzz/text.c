@@ -2,11 +2,13 @@
  * wraps inside its replies. Each is given the whole input. */
 #include "core/text.h"
 #include "core/inventory.h"
+#include "core/layout.h"
 #include "core/setting.h"
 #include "fuzz.h"
 #include "hbase/jmx.h"
 #include "hbase/refusal.h"
 #include "hbase/region-info.h"
+#include "wire/http-head.h"
 
 static void check_printable(const char *text)
 {
@@ -107,11 +109,39 @@ static void fuzz_region_info(const guint8 *data, gsize size)
         g_assert_cmpuint(info.start.size + info.end.size, <=, size);
 }
 
+static void fuzz_row_key(const guint8 *data, gsize size)
+{
+    g_autoptr(GBytes) key = g_bytes_new_static(data, size);
+    PsLayout layout = PS_DEFAULT_LAYOUT;
+    for (layout.salt_width = 0; layout.salt_width <= PS_MAX_WIDTH; layout.salt_width++) {
+        PsRowPrefix prefix;
+        if (!ps_layout_parse_row(&layout, key, &prefix))
+            continue;
+        g_autoptr(GBytes) cut = ps_layout_metric_cut(&layout, prefix.bucket, prefix.uid);
+        g_assert_cmpint(ps_key_compare(cut, key), <, 0);
+    }
+}
+
+static void fuzz_http_head(const guint8 *data, gsize size)
+{
+    PsHttpHead head = {0};
+    for (const guint8 *end = data + size; data < end;) {
+        const guint8 *newline = memchr(data, '\n', end - data);
+        const guint8 *next = newline != NULL ? newline + 1 : end;
+        ps_http_head_add_line(&head, (const char *)data, next - data);
+        data = next;
+    }
+    g_assert_true(head.negotiate == NULL || strchr(head.negotiate, '\n') == NULL);
+    ps_http_head_clear(&head);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_key(data, size);
     fuzz_jmx(data, size);
     fuzz_region_info(data, size);
+    fuzz_row_key(data, size);
+    fuzz_http_head(data, size);
 
     g_autofree char *text = g_strndup((const char *)data, size);
     fuzz_settings(ps_family_settings, text);
