@@ -2,7 +2,7 @@
 
 #include "core/partition.h"
 
-#define BAD_LIMIT 1.1
+#define TOLERABLE_PERCENT 110 /* of the mean load */
 
 PsWide ps_forecast_load(const PsForecast *forecast, guint region)
 {
@@ -37,6 +37,21 @@ static void find_hottest(PsForecast *forecast)
     }
 }
 
+/* Pieces that fit a region are not enough, since cuts cannot part them from their neighbours. A
+ * bucket for each region always is. */
+static guint count_curing_buckets(const PsForecast *forecast, guint fewest)
+{
+    PsLoadLine salted = *forecast->line;
+    guint regions = forecast->regions;
+    for (salted.repeats = fewest; salted.repeats < regions;
+         salted.repeats += 1 + salted.repeats / 16) {
+        PsWide tolerable = ps_load_line_total(&salted) * TOLERABLE_PERCENT / 100 / regions;
+        if (ps_partition_fits(&salted, regions, tolerable))
+            return salted.repeats;
+    }
+    return regions;
+}
+
 static void find_hot_metric(PsForecast *forecast)
 {
     const PsInventory *inventory = forecast->line->inventory;
@@ -51,7 +66,10 @@ static void find_hot_metric(PsForecast *forecast)
     guint64 sum = forecast->line->before[forecast->line->length];
     forecast->hot_metric = heaviest;
     forecast->hot_share = (double)load / (double)sum;
-    forecast->curing_buckets = (guint)(((PsWide)load * forecast->regions + sum - 1) / sum);
+    guint fewest = (guint)(((PsWide)load * forecast->regions + sum - 1) / sum);
+    gboolean is_one_bucket =
+        !inventory->by_bucket || ps_layout_buckets(&forecast->line->layout) == 1;
+    forecast->curing_buckets = is_one_bucket ? count_curing_buckets(forecast, fewest) : fewest;
 }
 
 PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory,
@@ -67,11 +85,13 @@ PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory
 
     find_hottest(forecast);
     forecast->imbalance = regions * ps_forecast_share(forecast, forecast->hottest[0]);
-    forecast->limit = MAX(1.0, regions * share_of(forecast, line->largest));
+    /* With more buckets than regions, some region holds the heaviest metric more than once. */
+    guint copies = (line->repeats - 1) / regions + 1;
+    forecast->limit = MAX(1.0, regions * share_of(forecast, (PsWide)line->largest * copies));
     forecast->best_possible =
         uids_are_free ? forecast->limit
                       : regions * share_of(forecast, ps_partition_least_peak(line, regions));
-    if (forecast->limit > BAD_LIMIT)
+    if (forecast->limit > TOLERABLE_PERCENT / 100.0)
         find_hot_metric(forecast);
     return forecast;
 }

@@ -13,7 +13,7 @@ static guint64 earliest_start(const PsLoadLine *line, guint64 end, PsWide peak)
 }
 
 /* Filling each region to the brim is best: by induction, no other cut lies further right. */
-static gboolean fits(const PsLoadLine *line, guint regions, PsWide peak)
+gboolean ps_partition_fits(const PsLoadLine *line, guint regions, PsWide peak)
 {
     guint64 position = 0;
     for (guint region = 0; region < regions && position < ps_load_line_end(line); region++)
@@ -28,7 +28,7 @@ PsWide ps_partition_least_peak(const PsLoadLine *line, guint regions)
     PsWide high = mean + line->largest;
     while (low < high) {
         PsWide middle = (low + high) / 2;
-        if (fits(line, regions, middle))
+        if (ps_partition_fits(line, regions, middle))
             high = middle;
         else
             low = middle + 1;

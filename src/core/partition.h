@@ -3,6 +3,9 @@
 
 #include "core/load-line.h"
 
+/* Whether some cuts keep each of `regions` regions within `peak`. */
+gboolean ps_partition_fits(const PsLoadLine *line, guint regions, PsWide peak);
+
 /* The least load that the busiest of `regions` regions can have. */
 PsWide ps_partition_least_peak(const PsLoadLine *line, guint regions);
 

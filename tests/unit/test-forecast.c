@@ -1,5 +1,6 @@
 /* Each region's share of the writes. */
 #include "core/forecast.h"
+#include "core/split.h"
 #include "examples.h"
 
 #define EPSILON 1e-12
@@ -59,7 +60,7 @@ static void test_shares_equal_a_direct_count(void)
     }
 }
 
-static void test_hot_metric_and_its_cure(void)
+static void test_hot_metric(void)
 {
     g_autoptr(PsInventory) inventory = inventory_of((guint64[]){10, 60, 10, 20}, 4, TRUE);
     g_autoptr(GPtrArray) splits = keys_from_hex("000002 000003 000004");
@@ -68,12 +69,43 @@ static void test_hot_metric_and_its_cure(void)
     g_assert_cmpstr(plain->hot_metric->name, ==, "m2");
     g_assert_cmpfloat_with_epsilon(plain->hot_share, 0.6, EPSILON);
     g_assert_cmpfloat_with_epsilon(plain->limit, 2.4, EPSILON);
-    g_assert_cmpuint(plain->curing_buckets, ==, 3);
 
-    PsLayout layout = salted(1, 3);
-    g_autoptr(PsForecast) cured = ps_forecast_new(&layout, inventory, splits, AN_HOUR, FALSE);
-    g_assert_null(cured->hot_metric);
-    g_assert_cmpfloat(cured->limit, ==, 1);
+    /* Each fifth of it would fit a region, but one of the four regions must take two. */
+    PsLayout layout = salted(1, 5);
+    g_autoptr(PsInventory) hotter = inventory_of((guint64[]){5, 90, 5}, 3, TRUE);
+    g_autoptr(PsForecast) crowded = ps_forecast_new(&layout, hotter, splits, AN_HOUR, FALSE);
+    g_assert_cmpstr(crowded->hot_metric->name, ==, "m2");
+    g_assert_cmpfloat_with_epsilon(crowded->limit, 1.44, EPSILON);
+    g_assert_cmpuint(crowded->curing_buckets, ==, 4);
+}
+
+static PsForecast *forecast_best_cuts(PsLayout layout, const PsInventory *inventory, guint regions)
+{
+    g_autoptr(GPtrArray) splits =
+        ps_split_compute(&(PsSplit){PS_SPLIT_LOAD, regions}, &layout, inventory, NULL);
+    return ps_forecast_new(&layout, inventory, splits, AN_HOUR, FALSE);
+}
+
+static void test_advised_buckets_cure_a_hot_metric(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    guint below_one_a_region = 0;
+    for (guint round = 0; round < 500; round++) {
+        guint64 loads[60];
+        for (guint i = 0; i < G_N_ELEMENTS(loads); i++)
+            loads[i] = draw_up_to(draws, 10);
+        loads[draw_up_to(draws, G_N_ELEMENTS(loads) - 1)] = 200 + draw_up_to(draws, 400);
+        guint regions = 5 + draw_up_to(draws, 50);
+        g_autoptr(PsInventory) inventory = inventory_of(loads, G_N_ELEMENTS(loads), TRUE);
+        g_autoptr(PsForecast) hot = forecast_best_cuts(PS_DEFAULT_LAYOUT, inventory, regions);
+        g_assert_nonnull(hot->hot_metric);
+        below_one_a_region += hot->curing_buckets < regions;
+
+        g_autoptr(PsForecast) cured =
+            forecast_best_cuts(salted(1, hot->curing_buckets), inventory, regions);
+        g_assert_cmpfloat(cured->imbalance, <=, 1.1 + EPSILON);
+    }
+    g_assert_cmpuint(below_one_a_region, >, 0);
 }
 
 static void test_best_possible(void)
@@ -110,7 +142,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/forecast/shares-equal-a-direct-count", test_shares_equal_a_direct_count);
-    g_test_add_func("/forecast/hot-metric-and-its-cure", test_hot_metric_and_its_cure);
+    g_test_add_func("/forecast/hot-metric", test_hot_metric);
+    g_test_add_func("/forecast/advised-buckets-cure", test_advised_buckets_cure_a_hot_metric);
     g_test_add_func("/forecast/best-possible", test_best_possible);
     g_test_add_func("/forecast/metrics-of-a-region", test_metrics_of_a_region);
     return g_test_run();
