@@ -56,10 +56,20 @@ static char *unquote(PsCsv *csv, char *start, GError **error)
     return out;
 }
 
+/* A spreadsheet's failed cell, such as #DIV/0!, must not take its row out of the file. */
+static gboolean starts_comment(const char *at)
+{
+    if (*at != '#')
+        return FALSE;
+    gsize length = strspn(at + 1, G_CSET_A_2_Z "/0");
+    gboolean failed = length > 0 && (at[1 + length] == '!' || at[1 + length] == '?');
+    return !failed && !g_str_has_prefix(at, "#N/A");
+}
+
 gboolean ps_csv_next(PsCsv *csv, GError **error)
 {
     csv->line = csv->next_line++;
-    csv->is_comment = *skip_padding(csv, csv->rest) == '#';
+    csv->is_comment = starts_comment(skip_padding(csv, csv->rest));
     g_ptr_array_set_size(csv->fields, 0);
     guint filled = 0;
     for (char stop = csv->separator; stop != '\n' && stop != '\0';) {

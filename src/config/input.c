@@ -132,13 +132,6 @@ GString *ps_input_read_text(PsInput *input, guint limit_mib, GError **error)
     g_autoptr(GString) text = ps_input_read_bytes(input, limit_mib, error);
     if (text == NULL)
         return NULL;
-    if (g_str_has_prefix(text->str, "\xFF\xFE") || g_str_has_prefix(text->str, "\xFE\xFF")) {
-        gsize size = 0;
-        g_autofree char *converted =
-            g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16", NULL, &size, NULL);
-        if (converted != NULL)
-            g_string_append_len(g_string_truncate(text, 0), converted, (gssize)size);
-    }
     if (g_str_has_prefix(text->str, UTF8_MARK))
         g_string_erase(text, 0, strlen(UTF8_MARK));
     unify_line_ends(text);

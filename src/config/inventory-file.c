@@ -56,22 +56,33 @@ static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInv
     return TRUE;
 }
 
-/* A spreadsheet's total would otherwise be a metric that takes half of all writes. */
-static gboolean drop_total(PsInventory *inventory, GError **error)
+static gboolean is_called_total(const PsMetric *metric)
 {
     static const char *const labels[] = {"",       "total",       "totals", "sum",
                                          "total:", "grand total", NULL};
-    guint others = inventory->metrics->len - 1;
-    const PsMetric *last = ps_inventory_at(inventory, others);
-    if (others == 0 || last->uid != 0 || ps_text_find(last->name, labels) < 0)
-        return TRUE;
+    return metric->uid == 0 && ps_text_find(metric->name, labels) >= 0;
+}
+
+/* A spreadsheet's total would otherwise be a metric that takes half of all writes. It is the last
+ * row, or wherever a sort took it. */
+static gboolean drop_total(PsInventory *inventory, GError **error)
+{
+    guint count = inventory->metrics->len;
+    guint heaviest = 0;
     guint64 sum = 0;
-    for (guint i = 0; i < others; i++)
-        sum += ps_inventory_at(inventory, i)->load;
+    for (guint i = 0; i < count; i++) {
+        guint64 load = ps_inventory_at(inventory, i)->load;
+        heaviest = load >= ps_inventory_at(inventory, heaviest)->load ? i : heaviest;
+        sum += load;
+    }
+    guint64 total = ps_inventory_at(inventory, heaviest)->load;
+    guint64 others = sum - total;
+    const PsMetric *last = ps_inventory_at(inventory, count - 1);
     /* Each load may be rounded on its own. */
-    if (inventory->has_loads && MAX(sum, last->load) - MIN(sum, last->load) <= sum / 100)
-        g_array_set_size(inventory->metrics, others);
-    else if (g_ascii_isupper(last->name[0]))
+    if (inventory->has_loads && is_called_total(ps_inventory_at(inventory, heaviest)) &&
+        MAX(others, total) - MIN(others, total) <= others / 100)
+        g_array_remove_index(inventory->metrics, heaviest);
+    else if (is_called_total(last) && g_ascii_isupper(last->name[0]))
         return ps_fail(error, PS_ERROR_INPUT,
                        "%s:%u: \"%s\" looks like a total, but is not the sum of the loads; remove "
                        "it, or move it up if it is a metric",
@@ -101,7 +112,7 @@ PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError *
         (inventory->has_loads && !ps_loads_parse(loads, header.separator, inventory, error)))
         return NULL;
     g_string_free(g_steal_pointer(&text), TRUE);
-    if ((inventory->metrics->len > 0 && !drop_total(inventory, error)) ||
+    if ((inventory->metrics->len > 1 && !drop_total(inventory, error)) ||
         !check_named(inventory, error) || !ps_inventory_check(inventory, error))
         return NULL;
     return g_steal_pointer(&inventory);

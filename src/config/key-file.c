@@ -6,6 +6,7 @@
 #include "core/text.h"
 
 #define MAX_FILE_MIB 64
+#define HEADER_PATTERN "^((row|split|start)?[ _-]?key|row|split)s?:?([,;][a-z ,;]*)?$"
 
 struct PsKeyList {
     GPtrArray *keys;
@@ -82,7 +83,7 @@ static gboolean is_blank(const char *line)
 }
 
 /* The HBase shell would make all of these part of the key, which their author seldom means. */
-static gboolean check_plain(const char *line, gsize length, gboolean are_cuts, GError **error)
+static gboolean check_ends(const char *line, gsize length, gboolean are_cuts, GError **error)
 {
     gunichar last = g_utf8_get_char(g_utf8_prev_char(line + length));
     if (is_invisible(g_utf8_get_char(line)) || is_invisible(last))
@@ -93,29 +94,91 @@ static gboolean check_plain(const char *line, gsize length, gboolean are_cuts, G
         return ps_fail(error, PS_ERROR_INPUT,
                        "a key file has no comments; remove the line, or write a # that is meant as "
                        "\\x23");
-    if (length > 1 && (line[0] == '"' || line[0] == '\'') &&
-        (last == (gunichar)line[0] || (last == ',' && line[length - 2] == line[0])))
+    const char *quote = line + (line[0] == 'b'); /* as Python prints bytes */
+    if ((*quote == '"' || *quote == '\'') && quote[1] != '\0' &&
+        (last == (gunichar)*quote || (last == ',' && line[length - 2] == *quote)))
         return ps_fail(error, PS_ERROR_INPUT,
                        "the key is in quotes; remove them, or write a quote that is meant as "
                        "\\x%02X",
-                       line[0]);
+                       *quote);
+    return TRUE;
+}
+
+/* HBase itself prints neither a tab nor a backslash but as \xNN. */
+static gboolean check_middle(const char *line, GError **error)
+{
     if (strchr(line, '\t') != NULL)
         return ps_fail(error, PS_ERROR_INPUT,
                        "a key file has one column; write a tab that is meant as \\x09");
-    if (strstr(line, "\\\\x") != NULL)
-        return ps_fail(
-            error, PS_ERROR_INPUT,
-            "\\\\x has one backslash too many; write a backslash that is meant as \\x5C");
+    for (const char *at = strchr(line, '\\'); at != NULL; at = strchr(at + 1, '\\'))
+        if (g_ascii_tolower(at[1]) != 'x')
+            return ps_fail(error, PS_ERROR_INPUT,
+                           "HBase knows no escape but \\xNN, with one backslash; write each byte "
+                           "so, and a backslash that is meant as \\x5C");
     return TRUE;
 }
 
 static gboolean add_line(PsKeyList *list, const char *line, guint number, GError **error)
 {
     gsize length = strlen(line);
-    if (!check_plain(line, length, list->lines != NULL, error))
+    gboolean are_cuts = list->lines != NULL;
+    /* Among many binary keys as HBase prints them, some begin or end with any character. */
+    gboolean is_printed = !are_cuts && list->keys->len > 0 && strstr(line, "\\x") != NULL;
+    if ((!is_printed && !check_ends(line, length, are_cuts, error)) || !check_middle(line, error))
         return FALSE;
     g_autoptr(GBytes) key = ps_key_parse(line, length, error);
     return key != NULL && ps_key_list_add(list, key, number, error);
+}
+
+/* What tells a file of keys from a list in another form, whose every line is a valid key too. */
+typedef struct {
+    const char *first;
+    guint first_number;
+    guint lines;
+    guint opening_phrases; /* lines with a space, before any without */
+    guint phrases;
+    guint ended_by_separator;
+} Shape;
+
+static gboolean ends_in_separator(const char *line)
+{
+    return g_str_has_suffix(line, ",") || g_str_has_suffix(line, ";");
+}
+
+static void observe(Shape *shape, const char *line, guint number)
+{
+    if (shape->lines == 0)
+        *shape = (Shape){line, number};
+    gboolean is_phrase = strchr(line, ' ') != NULL;
+    shape->opening_phrases += is_phrase && shape->phrases == shape->lines;
+    shape->phrases += is_phrase;
+    shape->ended_by_separator += ends_in_separator(line);
+    shape->lines++;
+}
+
+static gboolean check_shape(const Shape *shape, GError **error)
+{
+    const char *first = shape->first;
+    if (shape->lines == 1 && strpbrk(first, ",; ") != NULL)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this may be one key or several; put each on a line of its own, or write "
+                       "a separator that is meant as \\x%02X",
+                       *strpbrk(first, ",; "));
+    if (ends_in_separator(first) && shape->ended_by_separator >= shape->lines - 1)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "the lines end in a separator; remove it, or write a comma that is meant as "
+                       "\\x2C and a semicolon as \\x3B");
+    if (shape->phrases > 0 && shape->phrases == shape->opening_phrases &&
+        shape->phrases <= shape->lines / 2)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this looks like a title, and a key file has none; remove it, or write a "
+                       "space that is meant as \\x20");
+    if (g_regex_match_simple(HEADER_PATTERN, first, G_REGEX_CASELESS, 0))
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this looks like a header, and a key file has none; remove it, or if it is "
+                       "a key, write its first letter as \\x%02X",
+                       first[0]);
+    return TRUE;
 }
 
 GPtrArray *ps_key_file_read(PsInput *input, gboolean are_cuts, guint limit, GError **error)
@@ -124,18 +187,25 @@ GPtrArray *ps_key_file_read(PsInput *input, gboolean are_cuts, guint limit, GErr
     if (text == NULL)
         return NULL;
     g_autoptr(PsKeyList) list = ps_key_list_new(are_cuts, limit);
+    Shape shape = {0};
     char *rest = text->str;
     for (guint number = 1; rest != NULL; number++) {
         const char *line = strsep(&rest, "\n");
-        if (!is_blank(line) && !add_line(list, line, number, error)) {
+        if (is_blank(line))
+            continue;
+        if (!add_line(list, line, number, error)) {
             g_prefix_error(error, "%s:%u: ", ps_input_name(input), number);
             return NULL;
         }
+        observe(&shape, line, number);
     }
     /* A step that failed before us often leaves an empty file, and would leave an unsplit table. */
-    if (list->keys->len == 0)
+    if (shape.lines == 0)
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "%s: it holds no key; for one region, leave `split` out",
                             ps_input_name(input));
-    return ps_key_list_finish(list);
+    if (check_shape(&shape, error))
+        return ps_key_list_finish(list);
+    g_prefix_error(error, "%s:%u: ", ps_input_name(input), shape.first_number);
+    return NULL;
 }

@@ -141,6 +141,26 @@ static gboolean choose_decimal_mark(const GPtrArray *texts, char separator,
     return blame(inventory, doubtful, error);
 }
 
+/* Beside 50%, a bare 30 could be 30% or sixty times as much. */
+static gboolean check_one_unit(const GPtrArray *texts, const Decimal *numbers,
+                               const PsInventory *inventory, GError **error)
+{
+    const char *first = NULL;
+    for (guint i = 0; i < texts->len; i++) {
+        const char *text = texts->pdata[i];
+        if (numbers[i].digits == 0)
+            continue;
+        first = first != NULL ? first : text;
+        if ((strchr(text, '%') == NULL) != (strchr(first, '%') == NULL)) {
+            g_set_error(error, PS_ERROR, PS_ERROR_INPUT,
+                        "the loads %.40s and %.40s may differ in unit; write all with %% or none",
+                        first, text);
+            return blame(inventory, i, error);
+        }
+    }
+    return TRUE;
+}
+
 static int magnitude(Decimal number)
 {
     for (; number.digits > 0; number.digits /= 10)
@@ -179,5 +199,5 @@ gboolean ps_loads_parse(const GPtrArray *texts, char separator, PsInventory *inv
     int unit_exponent = MAX(finest, largest - PS_LOAD_DIGITS);
     for (guint i = 0; i < texts->len; i++)
         ps_inventory_at(inventory, i)->load = scale(numbers[i], unit_exponent);
-    return TRUE;
+    return check_one_unit(texts, numbers, inventory, error);
 }

@@ -142,7 +142,8 @@ guint ps_node_count_elements(PsNode list)
 
 PsNode ps_node_element(PsNode list, guint index)
 {
-    return config_setting_is_list(list.setting) ? ps_node_member_at(list, index) : list;
+    return config_setting_is_list(list.setting) ? ps_node_member_at(list, index)
+                                                : (PsNode){list.document, list.setting, TRUE};
 }
 
 static char *as_typed(PsNode node, GError **error)
@@ -151,6 +152,11 @@ static char *as_typed(PsNode node, GError **error)
     if (scalar == NULL) {
         (void)ps_node_fail(node, error, "expected one value, not a %s",
                            ps_node_is_group(node) ? "group" : "list");
+        return NULL;
+    }
+    if (scalar->continued && node.is_whole_list) {
+        (void)ps_node_fail(node, error,
+                           "several values need brackets and commas: [ \"a\", \"b\" ]");
         return NULL;
     }
     GString *text = g_string_new_len(scalar->text, scalar->length);
@@ -176,6 +182,11 @@ static gboolean unescape(char *text, gboolean keep_hex, GError **error)
             if (*out++ == '\0')
                 return ps_fail(error, PS_ERROR_INPUT, "only a row key may hold \\x00");
             at += 3;
+        } else if (keep_hex && at[0] == '\\' && g_ascii_tolower(at[1]) != 'x') {
+            /* Whoever types \0 or \u0000 means a byte, and would get the characters. */
+            return ps_fail(error, PS_ERROR_INPUT,
+                           "a key has an unknown escape; write a byte as \\xNN, and a backslash "
+                           "as \\x5C");
         } else {
             *out++ = *at;
         }
@@ -217,7 +228,8 @@ gboolean ps_node_get_key(PsNode node, GBytes **key, GError **error)
     g_autofree char *typed = as_typed(node, error);
     if (typed == NULL)
         return FALSE;
-    unescape(typed, TRUE, NULL);
+    if (!unescape(typed, TRUE, error))
+        return ps_node_blame(node, error);
     g_bytes_unref(*key);
     *key = ps_key_parse(typed, strlen(typed), error);
     return *key != NULL || ps_node_blame(node, error);
@@ -254,6 +266,8 @@ gboolean ps_node_get_pair(PsNode node, char **key, char **value, GError **error)
     if (scalar_of(node) == NULL)
         return ps_node_fail(node, error, "expected a list of texts: [ \"KEY=VALUE\", ... ]");
     g_autofree char *typed = as_typed(node, error);
+    if (typed == NULL)
+        return FALSE;
     g_auto(GStrv) parts = g_strsplit(typed, "=", 2);
     if (g_strv_length(parts) < 2 || *g_strstrip(parts[0]) == '\0' || *g_strstrip(parts[1]) == '\0')
         return ps_node_fail(node, error, "\"%.60s\" is not KEY=VALUE, with neither empty", typed);

@@ -13,6 +13,7 @@ typedef struct PsDocument PsDocument;
 typedef struct {
     const PsDocument *document;
     const config_setting_t *setting; /* NULL where the spec has none */
+    gboolean is_whole_list;          /* one value without brackets, taken for a list */
 } PsNode;
 
 /* `input` outlives the document. */
@@ -39,6 +40,9 @@ void ps_node_locate(PsNode node, GError **error);
 #define ps_node_blame(node, error) (ps_node_locate((node), (error)), FALSE)
 #define ps_node_fail(node, error, ...)                                                             \
     (g_set_error((error), PS_ERROR, PS_ERROR_INPUT, __VA_ARGS__), ps_node_blame((node), (error)))
+#define ps_node_fail_limit(node, limit, error)                                                     \
+    (g_set_error((error), PS_ERROR, PS_ERROR_LIMIT, "more than %d, which is the limit", (limit)),  \
+     ps_node_blame((node), (error)))
 
 /* Groups. An absent one is empty. */
 PsNode ps_node_member(PsNode group, const char *name);

@@ -11,6 +11,8 @@
 /* UTF-8's byte-order mark, as Java reads it. */
 #define MISREAD_MARK "\u00EF\u00BB\u00BF"
 
+#define LATIN_1_HINT ": OpenTSDB reads this file as ISO-8859-1, and so misreads UTF-8"
+
 /* No other key of OpenTSDB's is this close to one of ours. */
 #define SLIP_DISTANCE 2
 
@@ -185,6 +187,8 @@ static gboolean read_table_name(const Conf *conf, PsRole role, char **name, GErr
                       "OpenTSDB takes all of \"%.100s\" as the name, trailing spaces too, and "
                       "HBase allows no such table%s",
                       property->value, comment_hint(property));
+    if (!g_str_is_ascii(property->value))
+        return refuse(conf, property, error, "keep the name to ASCII" LATIN_1_HINT);
     if (!ps_check_table_name(property->value, error))
         return blame(conf, property, error);
     g_free(*name);
@@ -203,6 +207,10 @@ static gboolean read_rollups(const Conf *conf, PsOpenTsdb *opentsdb, GError **er
     g_autoptr(PsInput) input = NULL;
     if (g_str_has_suffix(config->value, ".json")) {
         g_autofree char *path = ps_input_resolve(conf->input, config->value);
+        if (!g_str_is_ascii(config->value) && !g_file_test(path, G_FILE_TEST_EXISTS))
+            return refuse(conf, config, error,
+                          "no file %.500s; write other letters than ASCII as \\uNNNN" LATIN_1_HINT,
+                          path);
         input = ps_input_open(path, error);
     } else if (config->value[0] == '{') {
         input = ps_input_from_memory("inline JSON", config->value, strlen(config->value));

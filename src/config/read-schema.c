@@ -97,7 +97,7 @@ static gboolean read_attributes(PsNode list, const PsSetting *settings, GTree *v
                                 GError **error)
 {
     if (ps_node_count_elements(list) > MOST_ATTRIBUTES)
-        return ps_node_fail(list, error, "more than %d, which is the limit", MOST_ATTRIBUTES);
+        return ps_node_fail_limit(list, MOST_ATTRIBUTES, error);
     for (guint i = 0; i < ps_node_count_elements(list); i++) {
         PsNode node = ps_node_element(list, i);
         g_autofree char *key = NULL;
@@ -145,7 +145,7 @@ gboolean ps_read_schema(PsNode table, PsSchema *schema, GError **error)
 {
     PsNode families = ps_node_member(table, "families");
     if (ps_node_count_elements(families) > PS_MAX_FAMILIES)
-        return ps_node_fail(families, error, "more than %d, which is the limit", PS_MAX_FAMILIES);
+        return ps_node_fail_limit(families, PS_MAX_FAMILIES, error);
     for (guint i = 0; i < ps_node_count_elements(families); i++)
         if (!read_family(ps_node_element(families, i), schema, error))
             return FALSE;

@@ -71,6 +71,7 @@ static gboolean read_range(PsNode node, PsUidRange *range, GError **error)
 
 static gboolean parse_growth(char *text, PsGrowth *growth, GError **error)
 {
+    growth->given = TRUE;
     growth->is_percentage = g_str_has_suffix(text, "%");
     text[strlen(text) - growth->is_percentage] = '\0';
     if (!ps_parse_count(g_strstrip(text), &growth->amount, NULL))
@@ -122,6 +123,16 @@ static gboolean read_end(PsNode node, PsSplitRule rule, GBytes **end, GError **e
     return TRUE;
 }
 
+static gboolean check_one_key(GBytes *key, GError **error)
+{
+    g_autofree char *text = ps_key_format(key, PS_KEY_TEXT);
+    if (strpbrk(text, ",;") != NULL || strstr(text, "\\x20") != NULL)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this may be one key or several; write each in quotes of its own, between "
+                       "brackets: [ \"a\", \"b\" ]");
+    return TRUE;
+}
+
 static GPtrArray *read_listed_keys(PsNode list, GError **error)
 {
     g_autoptr(PsKeyList) keys = ps_key_list_new(TRUE, PS_MAX_REGIONS - 1);
@@ -130,7 +141,8 @@ static GPtrArray *read_listed_keys(PsNode list, GError **error)
         g_autoptr(GBytes) key = NULL;
         if (!ps_node_get_key(node, &key, error) || !check_quoted(node, error))
             return NULL;
-        if (!ps_key_list_add(keys, key, ps_node_line(node), error)) {
+        if ((node.is_whole_list && !check_one_key(key, error)) ||
+            !ps_key_list_add(keys, key, ps_node_line(node), error)) {
             ps_node_locate(node, error);
             return NULL;
         }

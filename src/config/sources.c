@@ -49,7 +49,7 @@ static gboolean read_tables(PsNode list, PsSpec *spec, GError **error)
 {
     guint key_budget = PS_MAX_FILE_KEYS;
     if (ps_node_count_elements(list) > PS_MAX_TABLES)
-        return ps_node_fail(list, error, "more than %d, which is the limit", PS_MAX_TABLES);
+        return ps_node_fail_limit(list, PS_MAX_TABLES, error);
     for (guint i = 0; i < ps_node_count_elements(list); i++)
         if (!read_table(ps_node_element(list, i), spec, &key_budget, error))
             return FALSE;
@@ -80,6 +80,37 @@ static gboolean check_flags_used(const PsSources *sources, const PsSpec *spec, G
     return TRUE;
 }
 
+/* The same for the `opentsdb` group, where it could leave the data table with one region. */
+static gboolean check_group_used(PsNode group, const PsSpec *spec, GError **error)
+{
+    const PsOpenTsdb *opentsdb = &spec->opentsdb;
+    gboolean by_layout = FALSE;
+    gboolean by_keys = FALSE; /* which the range helps to review */
+    gboolean by_load = ps_node_given(ps_node_member(group, "metrics")); /* once, and now frozen */
+    for (guint i = 0; i < spec->tables->len; i++) {
+        const PsTableSpec *table = spec->tables->pdata[i];
+        PsSplitRule rule = table->split.rule;
+        by_layout |= rule == PS_SPLIT_FITTING || ps_split_needs_layout(rule);
+        by_keys |= rule != PS_SPLIT_NONE && ps_role_is_keyed_by_metric(table->role);
+        by_load |=
+            rule == PS_SPLIT_LOAD || (rule == PS_SPLIT_FITTING && opentsdb->inventory != NULL &&
+                                      !opentsdb->split.range.given);
+    }
+    PsNode size = ps_node_member(group, "regions");
+    if (!ps_node_given(size) && !by_keys)
+        size = ps_node_member(group, "range");
+    if (ps_node_given(size) && !by_layout)
+        return ps_node_fail(size, error,
+                            "no table uses this; add all_tables = true for OpenTSDB's own tables, "
+                            "or split = { by = \"uid\"; } to one of those listed");
+    PsNode growth = ps_node_member(group, "growth");
+    if (ps_node_given(growth) && !by_load)
+        return ps_node_fail(growth, error,
+                            "it is for a split by load, which needs an inventory and no range; "
+                            "with a range, raise its end instead");
+    return TRUE;
+}
+
 PsSpec *ps_spec_load(const PsSources *sources, GError **error)
 {
     static const char *const known[] = {"server", "opentsdb", "tables", NULL};
@@ -100,7 +131,10 @@ PsSpec *ps_spec_load(const PsSources *sources, GError **error)
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "%s: it lists no table; `hbase-presplit init` prints a starter spec",
                             ps_input_name(sources->spec));
-    return check_flags_used(sources, spec, error) ? g_steal_pointer(&spec) : NULL;
+    if (!check_flags_used(sources, spec, error) ||
+        !check_group_used(ps_node_member(root, "opentsdb"), spec, error))
+        return NULL;
+    return g_steal_pointer(&spec);
 }
 
 gboolean ps_input_is_spec(PsInput *input, gboolean *is_spec, GError **error)

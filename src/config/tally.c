@@ -18,6 +18,7 @@ typedef struct {
     guint64 strays; /* lines of neither kind: log lines, if this is the output of `uid grep` */
     guint64 first_stray;
     char stray_text[61];
+    gboolean stray_is_text;
 } Reading;
 
 PsTally *ps_tally_new(guint metric_width)
@@ -73,6 +74,9 @@ static gboolean take_uid(Reading *reading, const PsTsdbLine *line, GError **erro
 static gboolean refuse_stray(Reading *reading, GError **error)
 {
     reading->line = reading->first_stray;
+    if (!reading->stray_is_text)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this is not UTF-8 text; save the file as plain text in UTF-8");
     return ps_fail(error, PS_ERROR_INPUT,
                    "\"%s\" is neither \"[put] METRIC TIME VALUE TAG=VALUE...\" nor a line of `tsdb "
                    "uid grep`",
@@ -100,11 +104,15 @@ static gboolean take_line(Reading *reading, char *text, gsize length, GError **e
         return ps_fail(error, PS_ERROR_INPUT,
                        "expected \"metrics NAME: [0, 0, 42]\", with 1 to 8 signed bytes");
     case PS_LINE_STRAY:
+        /* Among points it is a damaged one, and no log line. */
+        if (reading->has_points && reading->has_uids)
+            reading->strays = 0;
         if (reading->strays++ == 0) {
             reading->first_stray = reading->line;
             g_strlcpy(reading->stray_text, text, sizeof reading->stray_text);
+            reading->stray_is_text = g_utf8_validate(text, -1, NULL);
         }
-        return reading->has_uids || (!reading->has_points && reading->strays <= MOST_LOG_LINES) ||
+        return (!reading->has_points && (reading->has_uids || reading->strays <= MOST_LOG_LINES)) ||
                refuse_stray(reading, error);
     default:
         return TRUE;
@@ -156,15 +164,10 @@ static gboolean read_lines(Reading *reading, PsInput *input, GError **error)
 gboolean ps_tally_read(PsTally *tally, PsInput *input, GError **error)
 {
     Reading reading = {tally, ps_input_name(input)};
-    const GString *start = ps_input_peek(input, error);
-    if (start == NULL)
-        return FALSE;
-    if (g_str_has_prefix(start->str, "\xFF\xFE") || g_str_has_prefix(start->str, "\xFE\xFF"))
-        return ps_fail(error, PS_ERROR_INPUT, "%s:1: it is UTF-16 text; save it as UTF-8",
-                       reading.name);
     if (!read_lines(&reading, input, error))
         return FALSE;
-    if (reading.has_uids) {
+    /* The file that a later complaint about UIDs, or about no metric at all, should name. */
+    if (reading.has_uids || tally->inventory->metrics->len == 0) {
         g_free(tally->inventory->source);
         tally->inventory->source = g_strdup(reading.name);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/layout.h"
+#include "core/text.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define METRICS "metrics "
@@ -71,11 +72,24 @@ static gboolean parse_uid(char *at, PsTsdbLine *line)
     return at[-1] == ']' && *skip_blanks(at) == '\0' && line->uid != 0;
 }
 
+static PsLineKind classify_other(char *text)
+{
+    /* Collectors send these between their points, to see that the connection lives. */
+    static const char *const commands[] = {"version", "stats", "exit", NULL};
+    if (ps_text_find(g_strchomp(text), commands) >= 0)
+        return PS_LINE_BLANK;
+    /* A UID that ran into a log line must not be skipped with it. */
+    const char *kind = strcasestr(text, METRICS);
+    const char *bytes = kind != NULL ? strstr(kind, ": [") : NULL;
+    return bytes != NULL && (g_ascii_isdigit(bytes[3]) || bytes[3] == '-') ? PS_LINE_BROKEN_UID
+                                                                           : PS_LINE_STRAY;
+}
+
 static PsTsdbLine parse_grep_line(char *text)
 {
     gboolean is_metric = g_str_has_prefix(text, METRICS);
     if (!is_metric && !g_str_has_prefix(text, "tagk ") && !g_str_has_prefix(text, "tagv "))
-        return (PsTsdbLine){PS_LINE_STRAY};
+        return (PsTsdbLine){classify_other(text)};
     /* The counter's name is a NUL, which a terminal or a shell variable drops. */
     char *name = strchr(text, ' ') + 1;
     if (*name == '\0' || g_str_has_prefix(name, ": ["))

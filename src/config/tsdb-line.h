@@ -4,7 +4,7 @@
 #include <glib.h>
 
 typedef enum {
-    PS_LINE_BLANK, /* or a comment */
+    PS_LINE_BLANK, /* or a comment, or a command without data */
     PS_LINE_POINT,
     PS_LINE_METRIC_UID,
     PS_LINE_OTHER_UID, /* of a tag, or the counter */

@@ -193,7 +193,7 @@ static gboolean fill_defaults(const PsOpenTsdb *opentsdb, const PsLayout *layout
         return ps_fail(
             error, PS_ERROR_INPUT,
             "a split by load needs an inventory: add opentsdb = { inventory = \"FILE\"; }");
-    if (split->rule == PS_SPLIT_LOAD && split->growth.amount == 0)
+    if (split->rule == PS_SPLIT_LOAD && !split->growth.given && opentsdb->split.growth.given)
         split->growth = opentsdb->split.growth;
     if (split->rule == PS_SPLIT_UID && !split->range.given)
         split->range = opentsdb->split.range;

@@ -198,6 +198,10 @@ static gboolean plan_tables(PsResult *result, const char *const *only, guint32 h
                                               !random && unknown == inventory->metrics->len);
         ps_review(table, MAX(known_uid, opentsdb->split.range.last));
     }
+    if (inventory != NULL && !inventory->has_loads)
+        ps_findings_add(result->findings, PS_NOTE, "loads-assumed",
+                        "%s gives no loads, so its metrics count as equally busy",
+                        inventory->source);
     if (opentsdb->assign_uids)
         plan_pins(result);
     return TRUE;

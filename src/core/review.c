@@ -99,6 +99,25 @@ static void review_buckets(const PsTableResult *table)
                         (double)most * regions / layout->salt_buckets, layout->salt_buckets);
 }
 
+static gboolean has_upper_case(GBytes *key)
+{
+    gsize size = 0;
+    const char *text = key != NULL ? g_bytes_get_data(key, &size) : NULL;
+    for (gsize at = 0; at < size; at++)
+        if (g_ascii_isupper(text[at]))
+            return TRUE;
+    return FALSE;
+}
+
+static void review_hex_ends(const PsTableResult *table)
+{
+    if (has_upper_case(table->split.first) || has_upper_case(table->split.last))
+        ps_findings_add(
+            table->findings, PS_WARNING, "hex-upper-case",
+            "the ends are upper case, but the cuts are lower case, as RegionSplitter's "
+            "are; row keys from A to F would all sort between 9 and a, into one region");
+}
+
 void ps_review_hot_metric(PsTableResult *table)
 {
     const PsForecast *forecast = table->forecast;
@@ -108,8 +127,9 @@ void ps_review_hot_metric(PsTableResult *table)
     PsUidText uid = ps_uid_format(metric->uid, table->layout.metric_width);
     /* Measured load can be lopsided among buckets that are plenty. */
     g_autofree char *cure =
-        forecast->curing_buckets > ps_layout_buckets(&table->layout)
-            ? g_strdup_printf("%u salt buckets or more would cure it", forecast->curing_buckets)
+        !forecast->line->inventory->by_bucket ||
+                forecast->curing_buckets > ps_layout_buckets(&table->layout)
+            ? g_strdup_printf("%u salt buckets would cure it", forecast->curing_buckets)
             : g_strdup("its series crowd into few of the salt buckets");
     ps_findings_add(table->findings, PS_WARNING, "hot-metric",
                     "metric %s takes %.1f%% of the writes, so under any cuts its region gets %.2f "
@@ -141,6 +161,8 @@ void ps_review(PsTableResult *table, guint64 known_uid)
     review_families(table->schema->families, table->findings);
     review_attributes(table->schema->values, ps_table_settings, table->findings);
     review_normalizer(table);
+    if (rule == PS_SPLIT_HEX)
+        review_hex_ends(table);
     if (rule == PS_SPLIT_SAMPLE)
         ps_review_sample(table->split.keys, table->findings);
     if (rule == PS_SPLIT_SAMPLE || rule == PS_SPLIT_KEYS)

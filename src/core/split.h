@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     guint64 amount;
     gboolean is_percentage;
+    gboolean given; /* so that 0 can win over a default */
 } PsGrowth;
 
 typedef struct {
