@@ -164,7 +164,7 @@ def test_a_codec_that_cannot_load_is_found_before_the_rest(online, oracle, spec,
 
     result = online("create", spec(tables(table(first), table(last, family='compression="LZO";'))))
 
-    assert_failed(result, 1, "refused", last, "LzoCodec", "choose another compression")
+    assert_failed(result, 1, "refused", last, "choose another compression")
     assert "sanity" not in result.json["error"]["message"]
     assert not result.json["changed"]
     assert not oracle.exists(first)

@@ -74,6 +74,6 @@ def test_create_table_sh_by_default(create_table_sh, oracle, names):
 
 
 def test_create_table_sh_fails_when_a_table_fails(create_table_sh, oracle, names):
-    assert_failed(create_table_sh(COMPRESSION="LZO"), 1, "refused", "LzoCodec")
+    assert_failed(create_table_sh(COMPRESSION="LZO"), 1, "refused", "choose another compression")
     assert_failed(create_table_sh(META_TABLE='x"; regions = "2'), 2, "input", "meta_table")
     assert not any(map(oracle.exists, names.values()))

@@ -1,0 +1,78 @@
+"""`inventory` of a live table, and of what OpenTSDB's own tools print."""
+
+import time
+
+import pytest
+
+from support.installation import HOUR, Installation, row_key
+from support.outcomes import JSON, assert_failed
+
+LONG_AGO = 1_700_000_000 // HOUR * HOUR
+
+
+@pytest.fixture
+def site(opentsdb, oracle):
+    return Installation(opentsdb(), oracle).create_tables([b"\0\0\2"])
+
+
+def loads(result):
+    assert result.status == 0, result
+    return {each["metric"] or each["uid"]: each["load"] for each in result.json["inventory"]}
+
+
+@pytest.mark.parametrize("is_current", [True, False], ids=["current", "stopped"])
+def test_it_counts_recent_series_and_skips_old_rows(online, site, is_current):
+    latest = int(time.time()) // HOUR * HOUR if is_current else LONG_AGO
+    site.register({"busy": 1, "retired": 2, "quiet": 3, "unused": 4})
+    old = range(latest - 1000 * HOUR, latest - 2 * HOUR, HOUR)
+    site.write_rows(
+        [
+            *(row_key(uid, hour, series) for uid in (1, 2) for hour in old for series in range(5)),
+            *(row_key(1, latest - HOUR, series) for series in range(300)),
+            *(row_key(1, latest, series) for series in range(200, 400)),
+            row_key(3, latest - 2 * HOUR, 1),
+            row_key(3, latest, 2),
+            row_key(3, 0xF0000000 // HOUR * HOUR, 3),  # from a broken clock
+            row_key(9, latest, 1),  # its name was deleted
+        ]
+    )
+    bounded = ("inventory", *site.conf, "--max-rows", 1500)  # of over 10,000
+
+    assert loads(online(*bounded)) == {"busy": 400, "retired": 0, "quiet": 1, "unused": 0, "0x000009": 1}
+    assert loads(online(*bounded, "--hours", 1))["busy"] == 200
+    assert loads(online(*bounded, "--hours", 3))["quiet"] == 2
+    assert_failed(online("inventory", *site.conf, "--max-rows", 400), 2, "limit", "--max-rows")
+
+
+def test_salt_buckets_are_added_up(online, opentsdb, oracle):
+    site = Installation(opentsdb({"tsd.storage.salt.width": 1}), oracle).create_tables()
+    site.register({"a": 1, "b": 2})
+    site.write_rows(
+        row_key(uid, LONG_AGO, series, bytes([series % 20]))
+        for uid, count in ((1, 50), (2, 7))
+        for series in range(count)
+    )
+
+    assert loads(online("inventory", *site.conf)) == {"a": 50, "b": 7}
+    unsalted = online("inventory", "--table", site.tsdb.data_table)
+    assert_failed(unsalted, 2, "input", "salt width of 1")
+
+
+def test_a_missing_table(online, table_name):
+    name = table_name()
+
+    assert_failed(online("inventory", "--table", name), 1, "table-not-found", name)
+
+
+def test_the_real_output_of_uid_grep(presplit_once, site, spec):
+    site.register({"low": 1, "negative.byte": 0xC6, "high": 0x80FF01})
+    listing = spec(site.tsdb.uid("grep", "metrics", ".").stdout, "uids.txt")
+    points = spec("put low 1700000000 1 host=a\nhigh 1700000000 1 host=a\n", "points.txt")
+
+    result = presplit_once("inventory", listing, points, *JSON)
+
+    assert result.json["inventory"] == [
+        {"metric": "low", "uid": "0x000001", "load": 1},
+        {"metric": "negative.byte", "uid": "0x0000C6", "load": 0},
+        {"metric": "high", "uid": "0x80FF01", "load": 1},
+    ]
