@@ -14,6 +14,7 @@ from .report import Report
 from .rivals import AdminClient
 
 _WARM_UP_ROUNDS = 3
+_WARM_UP_READS = 100
 
 
 class Bench:
@@ -52,13 +53,18 @@ class Bench:
 
     @cached_property
     def admin(self) -> AdminClient:
-        return self._cleanup.enter_context(closing(AdminClient(self.cluster, self.folder / "admin")))
+        return self._cleanup.enter_context(
+            closing(AdminClient(self.cluster, self.folder / "admin"))
+        )
 
     def warm_up(self) -> None:
         """The master, the gateway and the Admin client are slow until their code is compiled."""
         for number in range(_WARM_UP_ROUNDS):
-            self.online("create", self.hex_table(f"warm_gateway_{number}", 64))
+            spec = self.hex_table(f"warm_gateway_{number}", 64)
+            self.online("create", spec)
             tables = self.planned_tables(self.hex_table(f"warm_admin_{number}", 16))
             self.admin.create(tables)
-            self.admin.read(tables[0]["name"])
+            for _ in range(_WARM_UP_READS):
+                self.online("verify", spec)
+                self.admin.read(tables[0]["name"])
         self.oracle.drop_containing("warm_")

@@ -1,5 +1,6 @@
 """Made-up metrics and points, the same in every run."""
 
+import math
 import random
 from pathlib import Path
 
@@ -13,7 +14,7 @@ def metric_name(number: int) -> str:
 
 
 def _load(number: int) -> int:
-    return round(1e9 / float(number + 1) ** _ZIPF_EXPONENT)
+    return round(1e9 / math.pow(number + 1, _ZIPF_EXPONENT))
 
 
 def write_inventory(path: Path, metrics: int, *, with_uids: bool) -> Path:
