@@ -24,12 +24,23 @@ const char *ps_run_server(const PsRun *run)
     return server == NULL && run->result->spec != NULL ? run->result->spec->server : server;
 }
 
-static void add_headers(GPtrArray *headers, const char *text)
+/* The message leaves the line out, since it may hold a secret. */
+static gboolean add_headers(GPtrArray *headers, const char *text, const char *source,
+                            GError **error)
 {
     g_auto(GStrv) lines = g_strsplit(text != NULL ? text : "", "\n", -1);
-    for (char **line = lines; *line != NULL; line++)
-        if (*g_strstrip(*line) != '\0' && **line != '#')
-            g_ptr_array_add(headers, g_strdup(*line));
+    for (guint i = 0; lines[i] != NULL; i++) {
+        const char *line = g_strstrip(lines[i]);
+        if (*line == '\0' || *line == '#')
+            continue;
+        if (!ps_wire_is_header(line))
+            return ps_fail(error, PS_ERROR_USAGE,
+                           "%s:%u: a header is \"Name: value\" on one line, with no space or quote "
+                           "before the colon",
+                           source, i + 1);
+        g_ptr_array_add(headers, g_strdup(line));
+    }
+    return TRUE;
 }
 
 static gboolean read_headers(PsRun *run, GError **error)
@@ -39,11 +50,12 @@ static gboolean read_headers(PsRun *run, GError **error)
     if (path != NULL) {
         g_autoptr(PsInput) input = ps_input_open(path, error);
         g_autoptr(GString) text = input ? ps_input_read_text(input, MAX_HEADERS_MIB, error) : NULL;
-        if (text == NULL)
+        if (text == NULL || !add_headers(run->headers, text->str, ps_input_name(input), error))
             return ps_flag_blame(PS_FLAG_HEADERS_FILE, error);
-        add_headers(run->headers, text->str);
     }
-    add_headers(run->headers, read_variable("HBASE_PRESPLIT_HEADERS"));
+    const char *variable = "HBASE_PRESPLIT_HEADERS";
+    if (!add_headers(run->headers, read_variable(variable), variable, error))
+        return FALSE;
     g_ptr_array_add(run->headers, NULL);
     run->wire.headers = (const char *const *)run->headers->pdata;
     return TRUE;

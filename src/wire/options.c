@@ -33,7 +33,7 @@ static gboolean fits_in_header(const char *text)
     return TRUE;
 }
 
-static gboolean is_header(const char *line)
+gboolean ps_wire_is_header(const char *line)
 {
     gsize name = strspn(line, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~");
     return name > 0 && line[name] == ':' && fits_in_header(line);
@@ -51,7 +51,7 @@ static gboolean check_http(const PsWireOptions *options, const PsAddress *addres
     if (options->do_as != NULL && (options->do_as[0] == '\0' || !fits_in_header(options->do_as)))
         return ps_fail(error, PS_ERROR_USAGE, "--do-as needs a user's name");
     for (guint i = 0; options->headers != NULL && options->headers[i] != NULL; i++)
-        if (!is_header(options->headers[i]))
+        if (!ps_wire_is_header(options->headers[i]))
             return ps_fail(error, PS_ERROR_USAGE,
                            "header %u of --headers-file and HBASE_PRESPLIT_HEADERS is not "
                            "\"Name: value\" on one line",

@@ -49,6 +49,9 @@ typedef struct {
 /* A keytab, a principal or a protection level asks for Kerberos too. */
 gboolean ps_wire_uses_kerberos(const PsWireOptions *options);
 
+/* Whether `line` is "Name: value". */
+gboolean ps_wire_is_header(const char *line);
+
 /* Refuses options that contradict each other or the address, name a file that cannot be read, or
  * need a feature that this build lacks. */
 gboolean ps_wire_check_options(const PsWireOptions *options, const PsAddress *address,
