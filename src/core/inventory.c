@@ -7,7 +7,6 @@
 
 #define LONGEST_NAME 32767 /* a name is a row key of the UID table */
 #define LAST_LATIN_1 0xFF
-#define ALWAYS_ACCEPTED G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./"
 
 PsInventory *ps_inventory_new(const char *source)
 {
@@ -137,8 +136,9 @@ gboolean ps_metric_check_storable(const char *name, GError **error)
 
 gboolean ps_metric_check_accepted(const char *name, const char *special_characters, GError **error)
 {
-    for (const char *at = name; *(at += strspn(at, ALWAYS_ACCEPTED)) != '\0';
-         at = g_utf8_next_char(at)) {
+    for (const char *at = name; *at != '\0'; at = g_utf8_next_char(at)) {
+        if (g_ascii_isalnum(*at) || strchr("-_./", *at) != NULL)
+            continue;
         gunichar character = g_utf8_get_char(at);
         if (!g_unichar_isalpha(character) && !g_utf8_strchr(special_characters, -1, character))
             return ps_fail(error, PS_ERROR_INPUT,
