@@ -114,7 +114,8 @@ static gboolean search(const char *top, char separator, guint kinds, PsHeader *h
             csv.rest += *csv.rest != '\0';
             continue;
         }
-        PsHeader found = {separator, csv.line, csv.rest - copy, csv.fields->len};
+        PsHeader found = {separator, csv.line, csv.rest - copy, csv.fields->len,
+                          .separators = csv.separators};
         int twice = -1;
         if (match_columns(&csv, found.columns, &twice) < kinds ||
             (kinds == 1 && found.columns[PS_COLUMN_METRIC] < 0) ||

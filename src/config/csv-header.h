@@ -16,6 +16,7 @@ typedef struct {
     gsize end;                    /* the offset of the first row */
     guint width;                  /* in columns */
     int columns[PS_COLUMN_KINDS]; /* -1 where there is none */
+    guint separators;
 } PsHeader;
 
 gboolean ps_header_find(const char *text, const char *file, PsHeader *header, GError **error);

@@ -96,6 +96,7 @@ gboolean ps_csv_next(PsCsv *csv, GError **error)
         g_ptr_array_add(csv->fields, start);
         filled = end > start ? csv->fields->len : filled;
     }
+    csv->separators = csv->fields->len - 1;
     g_ptr_array_set_size(csv->fields, (gint)filled);
     return TRUE;
 }

@@ -10,6 +10,7 @@ typedef struct {
 
     guint line;        /* where the record starts */
     GPtrArray *fields; /* unquoted and trimmed, without the empty ones at the end */
+    guint separators;  /* those before empty fields at the end too */
     gboolean is_comment;
 } PsCsv;
 

@@ -21,6 +21,38 @@ static gboolean check_shape(const PsHeader *header, const PsCsv *csv, GError **e
                        "this row has %u fields, but the header on line %u has %u; a field that "
                        "holds the separator needs quotes",
                        csv->fields->len, header->line, header->width);
+    int load = header->columns[PS_COLUMN_LOAD];
+    if (header->separator == ',' && csv->separators > header->separators && load >= 0 &&
+        load + 1 != header->columns[PS_COLUMN_UID] && g_ascii_isdigit(*ps_csv_field(csv, load + 1)))
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this row has more commas than the header on line %u; a load that holds a "
+                       "comma needs quotes",
+                       header->line);
+    if (csv->fields->len == 1 && *name != '\0' && name[strspn(name, "-=_.*`")] == '\0')
+        return ps_fail(error, PS_ERROR_INPUT, "\"%.40s\" is a ruler, and no metric; remove it",
+                       name);
+    return TRUE;
+}
+
+/* A column that the header does not explain may still show what it holds. */
+static gboolean check_ignored_fields(const PsHeader *header, const PsCsv *csv, guint width,
+                                     GError **error)
+{
+    const int *columns = header->columns;
+    for (int column = 0; column < (int)csv->fields->len; column++) {
+        if (column == columns[PS_COLUMN_METRIC] || column == columns[PS_COLUMN_LOAD] ||
+            column == columns[PS_COLUMN_UID])
+            continue;
+        const char *text = ps_csv_field(csv, column);
+        guint64 uid = 0;
+        gboolean like_uid =
+            columns[PS_COLUMN_UID] < 0 && *text == '0' && ps_uid_parse(text, width, &uid, NULL);
+        if (like_uid || (columns[PS_COLUMN_LOAD] < 0 && ps_load_is_number(text)))
+            return ps_fail(
+                error, PS_ERROR_INPUT,
+                "%.40s in column %d looks like a %s; call the column \"%s\", or remove it", text,
+                column + 1, like_uid ? "UID" : "load", like_uid ? "uid" : "load");
+    }
     return TRUE;
 }
 
@@ -31,7 +63,8 @@ static gboolean add_row(const PsHeader *header, const PsCsv *csv, guint width,
     PsMetric metric = {ps_csv_unguard(ps_csv_field(csv, header->columns[PS_COLUMN_METRIC])), 1,
                        .line = csv->line};
     /* A leading apostrophe is how a spreadsheet is told to keep the zeros. */
-    return check_shape(header, csv, error) && ps_metric_check_storable(metric.name, error) &&
+    return check_shape(header, csv, error) && check_ignored_fields(header, csv, width, error) &&
+           ps_metric_check_storable(metric.name, error) &&
            (*uid == '\0' || ps_uid_parse(uid + (*uid == '\''), width, &metric.uid, error)) &&
            ps_inventory_add(inventory, metric, error);
 }

@@ -128,13 +128,8 @@ static gboolean read_word(Lexer *lexer, GError **error)
         return unexpected(lexer, "a value", error);
     lexer->at = end;
 
-    /* libconfig's own marks on a number: a sign, and L for 64 bits. */
+    /* libconfig allows a sign on any number. */
     start += start[0] == '+' && g_ascii_isdigit(start[1]);
-    const char *digits_end = g_ascii_strncasecmp(start, "0x", 2) == 0
-                                 ? start + 2 + strspn(start + 2, "0123456789abcdefABCDEF")
-                                 : start + strspn(start, "-0123456789");
-    if (digits_end > start && digits_end + strspn(digits_end, "L") == end)
-        end = digits_end;
     PsScalar scalar = {start, end - start, lexer->line};
     g_array_append_val(lexer->scalars, scalar);
     return TRUE;

@@ -104,6 +104,19 @@ static gboolean blame(const PsInventory *inventory, guint index, GError **error)
                           ps_inventory_at(inventory, index)->line);
 }
 
+/* Whoever writes decimals as 1.500 does not write 900 beside it; whoever groups thousands does. */
+static gboolean hints_at_thousands(const GPtrArray *texts)
+{
+    gboolean padded = FALSE;
+    gboolean bare = FALSE;
+    for (guint i = 0; i < texts->len; i++) {
+        const char *text = texts->pdata[i];
+        padded |= strchr(text, '.') != NULL && g_str_has_suffix(text, "0");
+        bare |= strchr(text, '.') == NULL && !g_str_equal(text, "0");
+    }
+    return padded && bare;
+}
+
 static gboolean choose_decimal_mark(const GPtrArray *texts, char separator,
                                     const PsInventory *inventory, char *mark, GError **error)
 {
@@ -132,7 +145,7 @@ static gboolean choose_decimal_mark(const GPtrArray *texts, char separator,
         }
     }
     /* Where the comma marks decimals, spreadsheets separate with something else. */
-    if (witness >= 0 || doubtful < 0 || separator == ',')
+    if (witness >= 0 || doubtful < 0 || (separator == ',' && !hints_at_thousands(texts)))
         return TRUE;
     g_set_error(error, PS_ERROR, PS_ERROR_INPUT,
                 "the load %.40s could have a decimal mark or a thousands separator; write "

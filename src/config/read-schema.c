@@ -128,6 +128,10 @@ static gboolean read_family(PsNode node, PsSchema *schema, GError **error)
         return FALSE;
     if (name == NULL)
         return ps_node_fail(node, error, "this family has no `name`");
+    if (name_node.is_whole_list && strpbrk(name, ",; ") != NULL)
+        return ps_node_fail(node, error,
+                            "this may be one family or several; write each in quotes of its own, "
+                            "between brackets: [ \"a\", \"b\" ]");
     if (!ps_check_family_name(name, error))
         return ps_node_blame(name_node, error);
     if (ps_schema_find_family(schema, name) != NULL)

@@ -169,8 +169,8 @@ static void check_load(PsTableResult *table, guint wanted_regions)
     else if (excess >= IMPROVABLE_FACTOR)
         ps_findings_add(table->differences, is_fault ? PS_DRIFT : PS_NOTE, "load-imbalanced",
                         "%sthe busiest region gets %.2f times the mean, where %.2f is possible",
-                        is_guess ? "if all metrics are equally busy, " : "",
-                        forecast->imbalance, forecast->best_possible);
+                        is_guess ? "if all metrics are equally busy, " : "", forecast->imbalance,
+                        forecast->best_possible);
     ps_review_hot_metric(table);
 
     if (wanted_regions == 0 && forecast->regions == 1)

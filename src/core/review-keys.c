@@ -149,6 +149,16 @@ void ps_review_sample(const GPtrArray *sample, GPtrArray *findings)
                         "the last region under any cuts; salt, hash or reverse the key");
 }
 
+gboolean ps_key_spells_hex(GBytes *key)
+{
+    gsize size = 0;
+    const char *text = g_bytes_get_data(key, &size);
+    gsize at = size > 2 && text[0] == '0' && g_ascii_tolower(text[1]) == 'x' ? 2 : 0;
+    while (at < size && g_ascii_isxdigit(text[at]))
+        at++;
+    return size > 0 && size % 2 == 0 && at == size;
+}
+
 void ps_review_numeric_keys(const GPtrArray *keys, GPtrArray *findings)
 {
     if (keys->len == 0)

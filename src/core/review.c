@@ -118,6 +118,32 @@ static void review_hex_ends(const PsTableResult *table)
             "are; row keys from A to F would all sort between 9 and a, into one region");
 }
 
+static void review_spelt_bytes(const PsTableResult *table)
+{
+    const PsSplit *split = &table->split;
+    GBytes *suspect = NULL;
+    if (split->rule == PS_SPLIT_UNIFORM && split->last != NULL && ps_key_spells_hex(split->last)) {
+        /* Digits alone may well be text, but nobody's text keys end at FF. */
+        gsize size = 0;
+        const char *text = g_bytes_get_data(split->last, &size);
+        suspect = g_ascii_tolower(text[size - 1]) == 'f' ? split->last : NULL;
+    } else if (split->rule == PS_SPLIT_KEYS && ps_role_is_keyed_by_metric(table->role)) {
+        for (guint i = 0; i < split->keys->len; i++) {
+            suspect = split->keys->pdata[i];
+            if (!ps_key_spells_hex(suspect))
+                return;
+        }
+    }
+    if (suspect == NULL)
+        return;
+    g_autofree char *text = ps_key_format(suspect, PS_KEY_TEXT);
+    ps_findings_add(
+        table->findings, PS_WARNING, "keys-spell-hex",
+        "the key \"%.40s\" is %zu characters of text; if bytes are meant, write each as "
+        "\\xNN",
+        text, g_bytes_get_size(suspect));
+}
+
 void ps_review_hot_metric(PsTableResult *table)
 {
     const PsForecast *forecast = table->forecast;
@@ -161,6 +187,7 @@ void ps_review(PsTableResult *table, guint64 known_uid)
     review_families(table->schema->families, table->findings);
     review_attributes(table->schema->values, ps_table_settings, table->findings);
     review_normalizer(table);
+    review_spelt_bytes(table);
     if (rule == PS_SPLIT_HEX)
         review_hex_ends(table);
     if (rule == PS_SPLIT_SAMPLE)

@@ -47,9 +47,12 @@ gboolean ps_parse_count(const char *text, guint64 *count, GError **error)
                        text);
     if (text[0] == '-' && g_ascii_isdigit(text[1]))
         return ps_fail(error, PS_ERROR_INPUT, "%.40s is negative", text);
-    if (*digits == '\0' || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
+    /* libconfig and Java mark 64 bits with L. */
+    gsize length = strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789");
+    if (length == 0 || digits[length + strspn(digits + length, "L")] != '\0')
         return ps_fail(error, PS_ERROR_INPUT, "\"%.40s\" is not a whole number", text);
-    if (!g_ascii_string_to_unsigned(digits, hex ? 16 : 10, 0, G_MAXUINT64, count, NULL))
+    g_autofree char *bare = g_strndup(digits, length);
+    if (!g_ascii_string_to_unsigned(bare, hex ? 16 : 10, 0, G_MAXUINT64, count, NULL))
         return ps_fail(error, PS_ERROR_INPUT, "%.40s does not fit in 64 bits", text);
     return TRUE;
 }

@@ -76,6 +76,11 @@ def test_a_plain_list_keeps_its_order(plan, header):
     assert read(plan, header + "b\nname\n\na\n") == {"b": (1, 1), "name": (2, 1), "a": (3, 1)}
 
 
+@pytest.mark.parametrize("loads", [("1.125", "900", "0"), ("1.125", "900.000", "0")])
+def test_three_decimals_between_commas_are_decimals(plan, loads):
+    assert [load for _, load in read(plan, with_loads(",", *loads)).values()] == [1125, 900000, 0]
+
+
 def test_a_metric_may_be_called_total(plan):
     assert set(read(plan, "metric,load\na,5\ntotal,2\n")) == {"a", "total"}
 
@@ -89,6 +94,11 @@ def test_a_metric_may_be_called_total(plan):
         (csv(header=("metric", "load", "udi")), 1, 'unknown column "udi"'),
         (csv(header=("metric", "rate", "weight")), 1, "two columns could be the load"),
         (CLEAN.replace("9600", "9,600"), 2, "needs quotes"),
+        ("metric,load,notes\na,50,\nb,1,234,\n", 3, "needs quotes"),
+        ("metric,load,hex\na,5,000009\n", 2, "column 3 looks like a UID"),
+        ("metric,,uid\na,5,\n", 2, "column 2 looks like a load"),
+        ("metric\n------\na\n", 2, "a ruler"),
+        (with_loads(",", "9.600", "900", "12.000"), 2, "decimal mark or a thousands separator"),
         (CLEAN.replace("9600", ""), 2, "no load"),
         (CLEAN.replace("9600", "-5"), 2, "negative"),
         (CLEAN.replace("9600", "9.6k"), 2, "not a number"),

@@ -68,6 +68,7 @@ WARNINGS = {
         split_by("hex", 'regions = 4; last = "FFFF"'),
         split_by("hex", 'regions = 4; last = "ffff"'),
     ),
+    "keys-spell-hex": (keys("0000A7", name="tsdb"), keys("0000A7", name="hashes")),
     "region-unreachable": (
         group("range = 4000") + split_by("uniform", "regions = 256", "tsdb"),
         group("random_metrics = true") + split_by("uniform", "regions = 256", "tsdb"),
@@ -152,6 +153,12 @@ def test_rpc_timeout_does_nothing_on_a_table(plan):
 
 def test_uneven_buckets_are_quantified(plan):
     assert "1.60 times the mean" in plan(WARNINGS["buckets-uneven"][0]).warnings["buckets-uneven"]
+
+
+@pytest.mark.parametrize(("last", "warned"), [("FF", True), ("0xffff", True), ("9999", False)])
+def test_a_uniform_end_that_spells_hex(plan, last, warned):
+    result = plan(split_by("uniform", f'regions = 2; last = "{last}"'))
+    assert ("keys-spell-hex" in result.warnings) == warned
 
 
 def test_a_cut_past_the_last_bucket(plan):

@@ -43,8 +43,12 @@ class TestWhatLibconfigMisreads:
         assert "spec.cfg:2:" in result.stderr
         assert "comma" in result.stderr or "one key or several" in result.stderr
 
-    def test_two_families_without_a_comma(self, plan):
-        plan.refuses('tables = ({ name = "t"; families = "a" "b"; });', "spec.cfg:1:", "commas")
+    @pytest.mark.parametrize("names", ['"a" "b"', '"a,b"'])
+    def test_two_families_without_brackets(self, plan, names):
+        plan.refuses(f'tables = {{ name = "t"; families = {names}; }};', "spec.cfg:1:", "brackets")
+
+    def test_a_name_that_looks_like_a_64_bit_number(self, plan):
+        assert list(plan("tables = { name = 10L; families = f; };").tables) == ["10L"]
 
     @pytest.mark.parametrize(("rest", "cause"), [("/* x", "*/"), ('server = "x', "not closed")])
     def test_what_is_never_closed(self, plan, rest, cause):
