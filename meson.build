@@ -36,6 +36,15 @@ endif
 subdir('thrift')
 subdir('src')
 executable('hbase-presplit', 'src/cli/main.c', dependencies: cli, install: true)
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
 
-summary({'HTTP and HTTPS': libcurl.found(), 'Kerberos': gssapi.found()}, bool_yn: true)
+data_folder = get_option('datadir') / meson.project_name()
+doc_folder = get_option('datadir') / 'doc' / meson.project_name()
+install_subdir('conf', install_dir: doc_folder / 'examples', strip_directory: true)
+subdir('docs')
+subdir('scripts')
+
+summary({'HTTP and HTTPS': libcurl.found(), 'Kerberos': gssapi.found(), 'Man pages': lowdown.found()},
+  bool_yn: true)
