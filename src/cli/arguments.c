@@ -19,9 +19,22 @@ static gboolean refuse_unknown(const char *word, GError **error)
     const char *nearest = ps_text_nearest(name, names);
     if (nearest == NULL)
         return ps_fail(error, PS_ERROR_USAGE, "unknown flag %s; see --help", given);
-    if (g_str_has_prefix(given, "--") && g_str_equal(nearest, name))
-        return ps_fail(error, PS_ERROR_USAGE, "%s takes no value", given);
     return ps_fail(error, PS_ERROR_USAGE, "unknown flag %s; did you mean --%s?", given, nearest);
+}
+
+/* GLib would drop the value, and so read --assign-uids=false as --assign-uids. */
+static gboolean check_switches(char **argv, GError **error)
+{
+    for (; *argv != NULL && !g_str_equal(*argv, "--"); argv++) {
+        for (PsFlag flag = 0; flag < PS_FLAG_COUNT; flag++) {
+            g_autofree char *with_value = g_strdup_printf("--%s=", ps_flags[flag].name);
+            if (ps_flags[flag].value == NULL && g_str_has_prefix(*argv, with_value))
+                return ps_fail(error, PS_ERROR_USAGE,
+                               "--%s takes no value; give it alone, or leave it out",
+                               ps_flags[flag].name);
+        }
+    }
+    return TRUE;
 }
 
 static gboolean take_words(PsArguments *arguments, char **rest, GError **error)
@@ -61,7 +74,8 @@ gboolean ps_arguments_parse(PsArguments *arguments, char **argv, GError **error)
     for (PsFlag flag = 0; flag < PS_FLAG_COUNT; flag++)
         arguments->given[flag] |= arguments->values[flag] != NULL;
     gboolean known = take_words(arguments, rest + (rest[0] != NULL), parsed ? error : NULL);
-    return parsed ? known : ps_fail(error, PS_ERROR_USAGE, "%s", cause->message);
+    return parsed ? known && check_switches(argv, error)
+                  : ps_fail(error, PS_ERROR_USAGE, "%s", cause->message);
 }
 
 void ps_arguments_clear(PsArguments *arguments)
