@@ -9,7 +9,7 @@ if lowdown.found()
       input: 'man/hbase-presplit.@0@.md'.format(section),
       output: 'hbase-presplit.' + section,
       depend_files: pages,
-      command: [find_program('man/generate.py'), lowdown, meson.project_version(), '@INPUT@', '@OUTPUT@'],
+      command: [find_program('man/render.py'), lowdown, meson.project_version(), '@INPUT@', '@OUTPUT@'],
       install: true, install_dir: get_option('mandir') / 'man' + section)
   endforeach
 endif

@@ -25,9 +25,7 @@ def test_a_run_outlasts_restarts(presplit, own_gateway, proxy, oracle, tmp_path,
     job.check(oracle)
 
 
-def test_the_gateway_dies_while_regions_open(
-    presplit, own_gateway, oracle, tmp_path, table_name
-):
+def test_the_gateway_dies_while_regions_open(presplit, own_gateway, oracle, tmp_path, table_name):
     """With no proxy, so that connections are refused while it is down."""
     server = own_gateway().start()
     job = TableJob(tmp_path, table_name(), REGIONS)

@@ -13,7 +13,9 @@ SALTED = {"tsd.storage.salt.width": 1, "tsd.storage.salt.buckets": 4}
 
 @pytest.fixture
 def install(opentsdb, oracle):
-    return lambda splits, settings=None: Installation(opentsdb(settings), oracle).create_tables(splits)
+    return lambda splits, settings=None: Installation(opentsdb(settings), oracle).create_tables(
+        splits
+    )
 
 
 def faults(result):
@@ -95,7 +97,9 @@ def test_load_and_requests_per_region_and_server(online, cluster, install, oracl
     assert [each["writes"] for each in regions] == series
     homes = [region.server for region in oracle.regions(site.tsdb.data_table)]
     for server in live["servers"]:
-        own = sum(count for count, home in zip(series, homes, strict=True) if home == server["name"])
+        own = sum(
+            count for count, home in zip(series, homes, strict=True) if home == server["name"]
+        )
         assert (server["writes"], server["share"]) == (own, pytest.approx(own / 60, abs=1e-4))
     assert {server["name"] for server in live["servers"]} == set(homes)
 

@@ -38,7 +38,13 @@ def test_it_counts_recent_series_and_skips_old_rows(online, site, is_current):
     )
     bounded = ("inventory", *site.conf, "--max-rows", 1500)  # of over 10,000
 
-    assert loads(online(*bounded)) == {"busy": 400, "retired": 0, "quiet": 1, "unused": 0, "0x000009": 1}
+    assert loads(online(*bounded)) == {
+        "busy": 400,
+        "retired": 0,
+        "quiet": 1,
+        "unused": 0,
+        "0x000009": 1,
+    }
     assert loads(online(*bounded, "--hours", 1))["busy"] == 200
     assert loads(online(*bounded, "--hours", 3))["quiet"] == 2
     assert_failed(online("inventory", *site.conf, "--max-rows", 400), 2, "limit", "--max-rows")

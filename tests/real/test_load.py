@@ -53,7 +53,9 @@ def compare(label, forecast, rows):
 @pytest.mark.parametrize(("salt_width", "bound"), [(0, 1.01), (1, 1.02)], ids=["plain", "salted"])
 def test_pinned_uids(presplit_once, online_once, opentsdb, oracle, spec, points, salt_width, bound):
     tsdb = opentsdb(SETTINGS | {"tsd.storage.salt.width": salt_width})
-    lines = "".join(f"put {name} {at} {value} host={tags['host']}\n" for name, at, value, tags in points)
+    lines = "".join(
+        f"put {name} {at} {value} host={tags['host']}\n" for name, at, value, tags in points
+    )
     inventory = spec(presplit_once("inventory", "-", stdin=lines).stdout, "metrics.csv")
     flags = ("--opentsdb-conf", tsdb.config, "--inventory", inventory, "--assign-uids")
 

@@ -38,11 +38,15 @@ def test_unsalted_with_rollups(online_once, opentsdb, oracle, table_name):
             "tsd.storage.hbase.data_table": data,
             "tsd.core.meta.enable_tsuid_tracking": True,
             "tsd.rollups.enable": True,
-            "tsd.rollups.config": json.dumps({"aggregationIds": {"sum": 0}, "intervals": intervals}),
+            "tsd.rollups.config": json.dumps(
+                {"aggregationIds": {"sum": 0}, "intervals": intervals}
+            ),
         }
     )
 
-    result = online_once("create", "--opentsdb-conf", tsdb.config, "--uid-range", 12, "--regions", 3)
+    result = online_once(
+        "create", "--opentsdb-conf", tsdb.config, "--uid-range", 12, "--regions", 3
+    )
 
     assert result.status == 0, result
     cuts = [b"\0\0\x05", b"\0\0\x09"]

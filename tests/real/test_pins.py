@@ -23,7 +23,17 @@ def flags(site, spec):
     """A plain list of names, cut by UID. Only the two tables that matter are made."""
     names = spec("".join(f"{name}\n" for name in NAMES), "names.txt")
     only = ("--table", site.tsdb.data_table, "--table", site.tsdb.uid_table)
-    return (*site.conf, *only, "--inventory", names, "--assign-uids", "--uid-range", 4, "--regions", 2)
+    return (
+        *site.conf,
+        *only,
+        "--inventory",
+        names,
+        "--assign-uids",
+        "--uid-range",
+        4,
+        "--regions",
+        2,
+    )
 
 
 def planned(result):

@@ -8,7 +8,9 @@ FAMILY = r"""it's \"#{1+1}\" é"""
 ATTRIBUTE = r"""a'b\\c\"#{1+1}\" é""", """a'b\\c"#{1+1}" é"""
 
 
-def test_statements_and_key_files(presplit_once, online_once, hbase_shell, oracle, spec, table_name):
+def test_statements_and_key_files(
+    presplit_once, online_once, hbase_shell, oracle, spec, table_name
+):
     space = table_name()
     keys = {"binary": EVERY_BYTE, "text": RUBY_TRAPS}
     tuned = f"""{{ name = "{space}:tuned";

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Make a man page from the manual's Markdown, so that the text is kept once.
 
-usage: generate.py LOWDOWN VERSION OUTLINE OUTPUT
+usage: render.py LOWDOWN VERSION OUTLINE OUTPUT
 
 The outline is Markdown in which a line `include PAGE` stands for that page of the manual.
 """
