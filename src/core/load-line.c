@@ -6,6 +6,7 @@ static PsLoadLine *lay_out(const PsLayout *layout, const PsInventory *inventory,
                            PsLoadScale scale)
 {
     guint count = inventory->metrics->len;
+    g_assert(count > 0 || spare == 0); /* Spare metrics take the mean of the others. */
     PsLoadLine *line = g_new(PsLoadLine, 1);
     *line = (PsLoadLine){
         .layout = *layout,
@@ -34,13 +35,13 @@ PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory 
 {
     guint count = inventory->metrics->len;
     guint64 divisor = 0;
-    guint64 largest = 1;
+    guint64 largest = 0;
     for (guint i = 0; i < count; i++) {
         divisor = ps_greatest_common_divisor(ps_inventory_at(inventory, i)->load, divisor);
         largest = MAX(largest, ps_inventory_at(inventory, i)->load);
     }
     divisor = MAX(divisor, 1);
-    guint64 factor = PS_LOAD_LIMIT / (largest / divisor);
+    guint64 factor = PS_LOAD_LIMIT / MAX(largest / divisor, 1);
     /* A multiple of the count makes the mean whole. */
     if (count > 0 && factor > count)
         factor -= factor % count;

@@ -202,7 +202,7 @@ static gboolean plan_tables(PsResult *result, const char *const *only, guint32 h
         ps_findings_add(result->findings, PS_NOTE, "loads-assumed",
                         "%s gives no loads, so its metrics count as equally busy",
                         inventory->source);
-    if (opentsdb->assign_uids)
+    if (inventory != NULL && opentsdb->assign_uids)
         plan_pins(result);
     return TRUE;
 }

@@ -8,8 +8,9 @@ typedef struct PsProgress PsProgress;
 
 PsProgress *ps_progress_new(gboolean quiet);
 
-/* For any thread. The activity stands until the next one, so a blocked call still has a pulse. */
-void ps_progress_set(gpointer progress, const char *activity);
+/* For any thread; `data` is the PsProgress. The activity stands until the next one, so a blocked
+ * call still has a pulse. */
+void ps_progress_set(gpointer data, const char *activity);
 
 /* Wipes the live line. */
 void ps_progress_free(PsProgress *progress);

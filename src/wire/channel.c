@@ -137,6 +137,7 @@ static void drop_if_stale(PsChannel *channel)
 static gboolean send_request(PsChannel *channel, const PsExchange *exchange,
                              const PsDeadline *deadline, GError **error)
 {
+    g_assert(channel->link != NULL);
     for (PsLink *link = channel->link; link != NULL; link = link->below)
         link->limit = exchange->is_brief ? PS_BRIEF_REPLY_MAX_BYTES : PS_REPLY_MAX_BYTES;
     PsRequest request = request_of(channel, exchange);

@@ -120,7 +120,8 @@ static gboolean choose_protection(SaslLink *self, GBytes *offer, PsProtection le
     if (size != 4 || (terms[0] & 7) == 0)
         return ps_fail(error, PS_ERROR_PROTOCOL, "it offers no level of protection");
     self->protection = PS_PROTECTION_PRIVACY;
-    while ((terms[0] & protection_bit(self->protection)) == 0)
+    while (self->protection > PS_PROTECTION_AUTHENTICATION &&
+           (terms[0] & protection_bit(self->protection)) == 0)
         self->protection--;
     if (self->protection < least)
         return ps_fail(error, PS_ERROR_AUTHENTICATION,

@@ -68,7 +68,8 @@ static void fuzz_address(const char *text)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(PsAddress) address = ps_address_parse(text, PS_SCHEME_THRIFT, 9090, &error);
-    if (!check_outcome(address != NULL, &error))
+    check_outcome(address != NULL, &error);
+    if (address == NULL)
         return;
     check_printable(address->origin);
     check_printable(address->target);

@@ -19,6 +19,7 @@ static GPtrArray *cut(const PsLayout *layout, const PsInventory *inventory, guin
 /* Tries every way to cut. The loads repeat once for each bucket. */
 static guint64 brute_force(const guint64 *loads, guint count, guint from, guint to, guint regions)
 {
+    g_assert(count > 0);
     guint64 best = G_MAXUINT64;
     guint64 first = 0;
     for (guint end = from + 1; end + regions - 1 <= to; end++) {
