@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run Thrift's C generator, and mend two leaks in what it writes.
+"""Run Thrift's C generator, and mend two leaks and a race in what it writes.
 
 usage: generate.py THRIFT IDL OUTPUT_FOLDER
 """
@@ -32,11 +32,27 @@ def own_map_keys(source: str) -> str:
     return re.sub(reading + r"\(gpointer\) \2\b", mend, source, flags=re.S)
 
 
+def register_types_once(source: str) -> str:
+    """Two threads that first use a type at the same moment both register it, and one gets none."""
+    unguarded = (
+        r"static GType type = 0;\s+if \(type == 0\)(.*?)type = (g_type_register_static .*?);"
+    )
+    guarded = (
+        r"static gsize type = 0;\n  if (g_once_init_enter (&type))\1g_once_init_leave (&type, \2);"
+    )
+    mended, count = re.subn(unguarded, guarded, source, flags=re.S)
+    if count != source.count("g_type_register_static"):
+        sys.exit("generate.py: this Thrift compiler registers its types in an unknown way")
+    return mended
+
+
 def main() -> None:
     thrift, idl, folder = sys.argv[1:]
     subprocess.run([thrift, "--gen", "c_glib", "-out", folder, idl], check=True)
     types = Path(folder, "hb_gateway_types.c")
-    types.write_text(own_map_keys(chain_finalizers(types.read_text())))
+    types.write_text(register_types_once(own_map_keys(chain_finalizers(types.read_text()))))
+    service = Path(folder, "hb_t_h_base_service.c")
+    service.write_text(register_types_once(service.read_text()))
 
 
 if __name__ == "__main__":

@@ -10,3 +10,5 @@ endforeach
 foreach name : ['jmx', 'options', 'refusal']
   test('wire-' + name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: hbase))
 endforeach
+
+test('wire-threads', executable('test-threads', 'test-threads.c', dependencies: generated))
