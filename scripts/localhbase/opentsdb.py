@@ -52,6 +52,8 @@ class OpenTsdb:
             "tsd.http.staticroot": folder / "static",
             "tsd.http.cachedir": folder / "cache",
             "tsd.storage.hbase.zk_quorum": cluster.zookeeper,
+            # By default each synchronous write waits a second for others to join it.
+            "hbase.rpcs.buffered_flush_interval": 20,
             **(settings or {}),
             "tsd.network.bind": LOOPBACK,
             "tsd.network.port": self.port,

@@ -57,7 +57,7 @@ def check_installation(prefix: Path, job: TableJob, cluster, oracle) -> None:
 def test_debian_package(tmp_path, cluster, oracle, table_name):
     # The script fails on any error or warning of lintian's. scripts/test runs the unit tests.
     run_tool([ROOT / "scripts" / "package", tmp_path], env={"DEB_BUILD_OPTIONS": "nocheck"})
-    (package,) = tmp_path.glob("*.deb")
+    (package,) = tmp_path.glob("hbase-presplit_*.deb")
     depends = run_tool(["dpkg-deb", "--field", package, "Depends"])
     assert all(library in depends for library in ("libthrift-c-glib", "libcurl", "libgssapi"))
     assert "Inst hbase-presplit" in run_tool(["apt-get", "--simulate", "install", package])

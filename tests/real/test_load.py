@@ -67,7 +67,7 @@ def test_pinned_uids(presplit_once, online_once, opentsdb, oracle, spec, points,
     assert sum(rows) == len(points)
     label = "pinned UIDs, 20 salt buckets" if salt_width else "pinned UIDs"
     assert compare(label, result.json["tables"][0]["forecast"], rows) <= bound
-    log = tsdb.uid("fsck").stdout
+    log = tsdb.uid("--verbose", "fsck").stdout
     assert "No errors found" in log
     assert not [line for line in log.splitlines() if " WARN " in line or " ERROR " in line], log
     assert online_once("verify", *flags, "--regions", REGIONS, "--strict").status == 0
