@@ -5,6 +5,9 @@
 /* The watch sets the real deadline. */
 #define ENDLESS (365 * G_TIME_SPAN_DAY)
 #define RESEND_PAUSE (250 * G_TIME_SPAN_MILLISECOND)
+/* By default the master holds new regions back for 150 ms to assign them together, and as long
+ * again to send them together. To look sooner would only take time from it. */
+#define SHORTEST_CREATE (300 * G_TIME_SPAN_MILLISECOND)
 
 struct PsCreation {
     const PsSession *session;
@@ -107,6 +110,12 @@ static gboolean give_up(const PsCreation *creation, GError **error)
                    name);
 }
 
+static gboolean is_too_early(const PsCreation *creation)
+{
+    return !g_atomic_int_get(&creation->answered) &&
+           g_get_monotonic_time() - creation->watch.began < SHORTEST_CREATE;
+}
+
 gboolean ps_creation_advance(PsCreation *creation, gboolean *done, GError **error)
 {
     const GError *refusal = refusal_of(creation);
@@ -115,6 +124,8 @@ gboolean ps_creation_advance(PsCreation *creation, gboolean *done, GError **erro
     if (*done)
         return ps_fail(error, refusal->code, "cannot create %s: %s", creation->watch.table,
                        refusal->message);
+    if (is_too_early(creation))
+        return TRUE;
     if (!ps_watch_look(&creation->watch, creation->session, error))
         return FALSE;
 
