@@ -15,7 +15,7 @@ from .bench import Bench
 from .inputs import metric_name, write_inventory
 from .measure import Sample, Series, in_turn, require, run_program
 from .report import OURS, duration
-from .rivals import ADMIN, MASTER, MKMETRIC, SHELL, master_time, run_shell
+from .rivals import ADMIN, MASTER, MKMETRIC, SHELL, TUNED_SHELL, as_shipped, master_time, run_shell
 
 _PINNED_UIDS = 4000
 _serial_numbers = itertools.count(1)
@@ -24,8 +24,9 @@ _serial_numbers = itertools.count(1)
 def _create(bench: Bench, contestant: str, spec: Path) -> Sample:
     """Whoever makes the tables, they must pass `verify --strict`."""
     tables = bench.planned_tables(spec)
-    if contestant == SHELL:
-        sample = run_shell(bench.cluster, bench.offline("plan", spec, "--format=shell").output)
+    if contestant in (SHELL, TUNED_SHELL):
+        statements = bench.offline("plan", spec, "--format=shell").output
+        sample = run_shell(bench.cluster, contestant, statements)
     elif contestant == ADMIN:
         sample = bench.admin.create(tables)
     else:
@@ -45,7 +46,7 @@ def opentsdb_tables(bench: Bench) -> None:
         return sample
 
     work = "Create OpenTSDB's four tables"
-    results = _contest(bench.runs, run, SHELL, ADMIN)
+    results = _contest(bench.runs, run, SHELL, TUNED_SHELL, ADMIN)
     bench.report.measured(work, results)
     bench.report.speedup(work, results, SHELL, 8)
     bench.report.speedup(work, results, ADMIN, 2.5)
@@ -86,8 +87,8 @@ def nothing_to_do(bench: Bench) -> None:
     bench.online("create", spec)
     last_split = bytes.fromhex(bench.planned_tables(spec)[0]["splits"][-1]).decode()
 
-    def look_by_shell() -> Sample:
-        sample = run_shell(bench.cluster, f"describe '{name}'\nget_splits '{name}'\n")
+    def look_by(shell: str) -> Sample:
+        sample = run_shell(bench.cluster, shell, f"describe '{name}'\nget_splits '{name}'\n")
         require(last_split in sample.output, f"the shell has not listed the splits of {name}")
         return sample
 
@@ -96,13 +97,16 @@ def nothing_to_do(bench: Bench) -> None:
         {
             "verify": partial(bench.online, "verify", spec),
             "create": partial(bench.online, "create", spec),
-            SHELL: look_by_shell,
+            SHELL: partial(look_by, SHELL),
+            TUNED_SHELL: partial(look_by, TUNED_SHELL),
             ADMIN: partial(bench.admin.read, name),
         },
     )
     bench.oracle.drop(name)
     for verb, work in (("verify", "Verify a table"), ("create", "Create a table that is in place")):
-        compared = {OURS: results[verb], SHELL: results[SHELL], ADMIN: results[ADMIN]}
+        compared = {OURS: results[verb]} | {
+            name: results[name] for name in (SHELL, TUNED_SHELL, ADMIN)
+        }
         bench.report.measured(work, compared)
         bench.report.speedup(work, compared, SHELL, 150)
         ratio = results[SHELL].megabytes / results[verb].megabytes
@@ -123,7 +127,7 @@ def pinned_uids(bench: Bench) -> None:
             require(written == len(names), f"only {written} UIDs were written")
         else:
             command = tsdb.command("UidManager", "assign", "metrics", *names)
-            sample = run_program(tied_to_caller(command))
+            sample = run_program(tied_to_caller(as_shipped(command)))
         cells = bench.oracle.scan(tsdb.uid_table)
         forward = {cell.row.decode() for cell in cells if cell.family == "id"} - {"\0"}
         reverse = {cell.value.decode() for cell in cells if cell.family == "name"}

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from localhbase import Cluster, HBaseShell
+from localhbase.java import QUICK_START_FLAGS
 from localhbase.tools import tied_to_caller
 from support.oracle_process import OracleProcess
 
 from .measure import BenchmarkError, Sample, run_program
 
 SHELL = "the HBase shell"
+TUNED_SHELL = "the shell, tuned to start fast"
 ADMIN = "a warm Admin client"
 MASTER = "the master, by its log"
 MKMETRIC = "`tsdb mkmetric`"
@@ -19,8 +21,17 @@ MKMETRIC = "`tsdb mkmetric`"
 _LOG_PATIENCE = 10
 
 
-def run_shell(cluster: Cluster, statements: str) -> Sample:
-    return run_program(tied_to_caller(HBaseShell(cluster).command()), statements)
+def as_shipped(java: list[str]) -> list[str]:
+    """The local tools tune their JVMs, which the `hbase` and `tsdb` launchers do not."""
+    return [word for word in java if word not in QUICK_START_FLAGS]
+
+
+def run_shell(cluster: Cluster, shell: str, statements: str) -> Sample:
+    """`shell` is SHELL or TUNED_SHELL."""
+    java = HBaseShell(cluster).command()
+    return run_program(
+        tied_to_caller(java if shell == TUNED_SHELL else as_shipped(java)), statements
+    )
 
 
 class AdminClient:
