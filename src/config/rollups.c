@@ -32,15 +32,47 @@ static gboolean add_table(JsonNode *interval, const char *field, PsOpenTsdb *ope
     return TRUE;
 }
 
+static const char *skip_string(const char *quote)
+{
+    const char *at = quote + 1;
+    while (*at != '"' && *at != '\0')
+        at += at[0] == '\\' && at[1] != '\0' ? 2 : 1;
+    return at + (*at == '"');
+}
+
+/* json-glib takes comments, single quotes and `var name =`, which OpenTSDB does not, and it drops
+ * a second document without a word. */
+static gboolean check_outline(const char *text, const char *name, GError **error)
+{
+    guint line = 1;
+    guint brackets = 0;
+    int depth = 0;
+    for (const char *at = text; *at != '\0'; at = *at == '"' ? skip_string(at) : at + 1) {
+        line += *at == '\n';
+        if (g_ascii_isspace(*at))
+            continue;
+        const char *fault = *at == '/'                   ? "a comment"
+                            : *at == '\''                ? "a single quote"
+                            : depth == 0 && brackets > 0 ? "text after the end of the document"
+                            : depth == 0 && *at != '{' && *at != '[' ? "text before the opening {"
+                                                                     : NULL;
+        if (fault != NULL)
+            return ps_fail(error, PS_ERROR_INPUT, "%s:%u: %s; OpenTSDB needs strict JSON", name,
+                           line, fault);
+        gboolean opens = *at == '[' || *at == '{';
+        depth += opens - (*at == ']' || *at == '}');
+        if ((brackets += opens) > MOST_BRACKETS)
+            return ps_fail(error, PS_ERROR_LIMIT,
+                           "%s: more than %d objects and arrays, which is the limit", name,
+                           MOST_BRACKETS);
+    }
+    return TRUE;
+}
+
 static gboolean parse(JsonParser *parser, const GString *text, const char *name, GError **error)
 {
-    guint brackets = 0;
-    for (const char *at = text->str; *at != '\0'; at++)
-        brackets += *at == '[' || *at == '{';
-    if (brackets > MOST_BRACKETS)
-        return ps_fail(error, PS_ERROR_LIMIT,
-                       "%s: more than %d objects and arrays, which is the limit", name,
-                       MOST_BRACKETS);
+    if (!check_outline(text->str, name, error))
+        return FALSE;
     g_autoptr(GError) cause = NULL;
     if (json_parser_load_from_data(parser, text->str, (gssize)text->len, &cause))
         return TRUE;

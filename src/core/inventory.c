@@ -131,6 +131,11 @@ gboolean ps_metric_check_storable(const char *name, GError **error)
     if (length > LONGEST_NAME)
         return ps_fail(error, PS_ERROR_INPUT, "metric \"%.40s...\" is longer than %d characters",
                        name, LONGEST_NAME);
+    /* An inventory drops the padding of a field, so it would give back another name. */
+    if (length > 0 && (g_unichar_isspace(g_utf8_get_char(name)) ||
+                       g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(name + strlen(name))))))
+        return ps_fail(error, PS_ERROR_INPUT, "metric \"%.200s\" begins or ends with white space",
+                       name);
     return TRUE;
 }
 

@@ -184,6 +184,11 @@ class TestRollups:
         [
             ('{"intervals": [\n{"table": "a",}]}', "rollups.json:2:"),
             ("", '"intervals"'),
+            ('{"intervals": []}\n{"intervals": []}', "rollups.json:2: text after the end"),
+            ('var x = {"intervals": []}', "rollups.json:1: text before"),
+            ('{\n/* none */ "intervals": []}', "rollups.json:2: a comment"),
+            ("{'intervals': []}", "rollups.json:1: a single quote"),
+            (r"""{"note": "\"/'}", "intervals": []}""", 'a list of "intervals"'),
             ('[{"table": "a"}]', '"intervals"'),
             ('{"intervals": []}', '"intervals"'),
             (
