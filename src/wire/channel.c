@@ -108,7 +108,7 @@ static gboolean open_link(PsChannel *channel, const PsWatch *watch, const PsDead
                           GError **error)
 {
     if (is_http(channel)) {
-        channel->link = ps_http_link_new(channel->address, channel->options);
+        channel->link = ps_http_link_new(channel->address, channel->options, watch);
         return TRUE;
     }
     channel->link = ps_socket_link_new(channel->address, watch, deadline, error);

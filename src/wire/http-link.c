@@ -12,6 +12,7 @@ typedef struct {
     const PsWireOptions *options;
     PsHttp *http;
     GStrv headers;
+    PsWatch watch;           /* cleared after the first request */
     PsHttpResponse response; /* the latest */
 } HttpLink;
 
@@ -69,8 +70,10 @@ static gboolean post(PsLink *link, const PsRequest *request, const PsDeadline *d
 {
     HttpLink *self = (HttpLink *)link;
     const PsWireOptions *options = self->options;
+    PsWatch watch = self->watch;
+    self->watch = (PsWatch){0};
     PsHttpRequest call = {self->address->target, request->bytes, (const char *const *)self->headers,
-                          .limit = link->limit};
+                          .limit = link->limit, .watch = &watch};
     if (ps_wire_uses_kerberos(options))
         call.service = options->service != NULL ? options->service : DEFAULT_SERVICE;
     return ps_http_exchange(self->http, &call, deadline, &self->response, link->inbox, error) &&
@@ -106,7 +109,8 @@ static GStrv list_headers(const PsWireOptions *options)
     return g_strv_builder_end(headers);
 }
 
-PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options)
+PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options,
+                         const PsWatch *watch)
 {
     HttpLink *self = ps_link_new(sizeof(HttpLink), NULL);
     self->link.send = post;
@@ -116,5 +120,7 @@ PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options)
     self->options = options;
     self->http = ps_http_new(address, options);
     self->headers = list_headers(options);
+    if (watch != NULL)
+        self->watch = *watch;
     return &self->link;
 }

@@ -6,7 +6,6 @@
 #include "core/error.h"
 #include "wire/http-head.h"
 #include "wire/kerberos.h"
-#include "wire/link.h"
 
 typedef struct curl_slist Headers;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, curl_slist_free_all)
@@ -152,7 +151,8 @@ static gboolean explain_failure(const PsHttp *http, CURLcode code, GError **erro
     return ps_fail(error, PS_ERROR_UNREACHABLE, "cannot connect: %s", detail);
 }
 
-static gboolean run_to_end(PsHttp *http, const PsDeadline *deadline, GError **error)
+/* FALSE when the deadline comes first. */
+static gboolean run_until(PsHttp *http, const PsDeadline *deadline, GError **error)
 {
     struct curl_waitfd cancellation = {g_cancellable_get_fd(deadline->cancellable),
                                        CURL_WAIT_POLLIN};
@@ -165,7 +165,19 @@ static gboolean run_to_end(PsHttp *http, const PsDeadline *deadline, GError **er
                         NULL);
     if (extra > 0)
         g_cancellable_release_fd(deadline->cancellable);
-    if (!in_time)
+    return in_time;
+}
+
+static gboolean run_to_end(PsHttp *http, const PsWatch *watch, const PsDeadline *deadline,
+                           GError **error)
+{
+    if (watch != NULL && watch->on_silence != NULL) {
+        PsDeadline patience = ps_deadline_within(deadline, watch->patience);
+        if (!run_until(http, &patience, NULL) && ps_deadline_check(deadline, NULL) &&
+            !watch->on_silence(watch->data, error))
+            return FALSE;
+    }
+    if (!run_until(http, deadline, error))
         return FALSE;
 
     int waiting = 0;
@@ -195,7 +207,7 @@ static gboolean perform(PsHttp *http, const PsHttpRequest *request, Headers *hea
     ps_http_head_clear(&http->head);
 
     curl_multi_add_handle(http->multi, http->easy);
-    gboolean done = run_to_end(http, deadline, error);
+    gboolean done = run_to_end(http, request->watch, deadline, error);
     curl_multi_remove_handle(http->multi, http->easy);
     return done;
 }

@@ -2,8 +2,7 @@
  * checks certificates and host names, and never sends a request twice. */
 #pragma once
 
-#include "wire/deadline.h"
-#include "wire/options.h"
+#include "wire/link.h"
 
 typedef struct PsHttp PsHttp;
 
@@ -13,6 +12,7 @@ typedef struct {
     const char *const *headers; /* ends with NULL; may be NULL */
     const char *service;        /* sign in to this Kerberos service with SPNEGO; may be NULL */
     gsize limit;                /* of the response's body */
+    const PsWatch *watch;       /* may be NULL */
 } PsHttpRequest;
 
 typedef struct {

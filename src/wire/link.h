@@ -51,7 +51,7 @@ void ps_frame_append(GByteArray *out, const guint8 *payload, gsize size);
 
 gboolean ps_link_is_stale(PsLink *link);
 
-/* Called once if a new socket's first answer takes longer than `patience`. Returning TRUE goes on
+/* Called once if a new link's first answer takes longer than `patience`. Returning TRUE goes on
  * waiting. */
 typedef struct {
     GTimeSpan patience;
@@ -66,8 +66,9 @@ PsLink *ps_socket_link_new(const PsAddress *address, const PsWatch *watch,
 /* Takes `below`. */
 PsLink *ps_framed_link_new(PsLink *below);
 
-/* Opens nothing yet. `address` and `options` must outlive it. */
-PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options);
+/* Opens nothing yet. `address` and `options` must outlive it. `watch` may be NULL. */
+PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options,
+                         const PsWatch *watch);
 
 /* The size of the largest frame that a framed link would send. */
 guint ps_request_largest_frame(const PsRequest *request);

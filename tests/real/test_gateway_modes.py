@@ -75,7 +75,7 @@ def live_job(oracle, tmp_path_factory, table_name):
 
 
 @pytest.mark.parametrize("mode", NON_BLOCKING)
-def test_such_a_gateway_can_be_read(presplit, cluster, gateway, live_job, mode):
+def test_such_a_gateway_can_be_read(presplit, gateway, live_job, mode):
     def answer(url, *arguments):
         result = presplit(*arguments, "--server", url, *JSON)
         assert result.json["error"] is None, result
@@ -84,7 +84,7 @@ def test_such_a_gateway_can_be_read(presplit, cluster, gateway, live_job, mode):
     url = gateway(mode).url
     assert answer(url, "verify", live_job.spec)[0] == 0
     for arguments in (("export", live_job.table), ("audit", live_job.spec)):
-        assert answer(url, *arguments) == answer(cluster.server, *arguments)
+        assert answer(url, *arguments) == answer(gateway("binary").url, *arguments)
 
 
 def test_such_a_gateway_creates_what_it_cannot_corrupt(presplit, gateway, oracle, spec, table_name):
