@@ -28,7 +28,10 @@ static gboolean check_shape(const PsHeader *header, const PsCsv *csv, GError **e
                        "this row has more commas than the header on line %u; a load that holds a "
                        "comma needs quotes",
                        header->line);
-    if (csv->fields->len == 1 && *name != '\0' && name[strspn(name, "-=_.*`")] == '\0')
+    gboolean is_bare = *ps_csv_field(csv, load) == '\0' &&
+                       *ps_csv_field(csv, header->columns[PS_COLUMN_UID]) == '\0';
+    name = ps_csv_unguard(name);
+    if (is_bare && *name != '\0' && name[strspn(name, "-=_.*`")] == '\0')
         return ps_fail(error, PS_ERROR_INPUT, "\"%.40s\" is a ruler, and no metric; remove it",
                        name);
     return TRUE;

@@ -98,6 +98,7 @@ def test_a_metric_may_be_called_total(plan):
         ("metric,load,hex\na,5,000009\n", 2, "column 3 looks like a UID"),
         ("metric,,uid\na,5,\n", 2, "column 2 looks like a load"),
         ("metric\n------\na\n", 2, "a ruler"),
+        ("load,uid,metric\n,,a\n,,------\n", 3, "a ruler"),
         (with_loads(",", "9.600", "900", "12.000"), 2, "decimal mark or a thousands separator"),
         (CLEAN.replace("9600", ""), 2, "no load"),
         (CLEAN.replace("9600", "-5"), 2, "negative"),
