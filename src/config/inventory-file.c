@@ -9,6 +9,18 @@
 
 #define MAX_FILE_MIB 256
 
+static gboolean is_total_label(const char *name)
+{
+    static const char *const labels[] = {"total", "totals", "sum", "total:", "grand total", NULL};
+    return ps_text_find(name, labels) >= 0;
+}
+
+/* An apostrophe says that "total" is the name of a real metric. */
+static gboolean is_marked_as_metric(const char *field)
+{
+    return field[0] == '\'' && is_total_label(field + 1);
+}
+
 static gboolean check_shape(const PsHeader *header, const PsCsv *csv, GError **error)
 {
     const char *name = ps_csv_field(csv, header->columns[PS_COLUMN_METRIC]);
@@ -63,7 +75,8 @@ static gboolean add_row(const PsHeader *header, const PsCsv *csv, guint width,
                         PsInventory *inventory, GError **error)
 {
     const char *uid = ps_csv_field(csv, header->columns[PS_COLUMN_UID]);
-    PsMetric metric = {ps_csv_unguard(ps_csv_field(csv, header->columns[PS_COLUMN_METRIC])), 1,
+    const char *name = ps_csv_field(csv, header->columns[PS_COLUMN_METRIC]);
+    PsMetric metric = {is_marked_as_metric(name) ? name + 1 : ps_csv_unguard(name), 1,
                        .line = csv->line};
     /* A leading apostrophe is how a spreadsheet is told to keep the zeros. */
     return check_shape(header, csv, error) && check_ignored_fields(header, csv, width, error) &&
@@ -73,7 +86,7 @@ static gboolean add_row(const PsHeader *header, const PsCsv *csv, guint width,
 }
 
 static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInventory *inventory,
-                          GPtrArray *loads, GError **error)
+                          GPtrArray *loads, GHashTable *marked_lines, GError **error)
 {
     g_auto(PsCsv) csv = ps_csv_start(text + header->end, header->separator);
     for (gsize at = 0; at < header->end; at++)
@@ -85,6 +98,8 @@ static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInv
             continue;
         if (!add_row(header, &csv, width, inventory, error))
             return ps_fail_within(error, "%s:%u: ", inventory->source, csv.line);
+        if (is_marked_as_metric(ps_csv_field(&csv, header->columns[PS_COLUMN_METRIC])))
+            g_hash_table_add(marked_lines, GUINT_TO_POINTER(csv.line));
         const char *load = ps_csv_field(&csv, header->columns[PS_COLUMN_LOAD]);
         g_ptr_array_add(loads, (gpointer)load);
         inventory->has_loads |= *load != '\0';
@@ -92,16 +107,15 @@ static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInv
     return TRUE;
 }
 
-static gboolean is_called_total(const PsMetric *metric)
+static gboolean is_called_total(const PsMetric *metric, GHashTable *marked_lines)
 {
-    static const char *const labels[] = {"",       "total",       "totals", "sum",
-                                         "total:", "grand total", NULL};
-    return metric->uid == 0 && ps_text_find(metric->name, labels) >= 0;
+    return metric->uid == 0 && (metric->name[0] == '\0' || is_total_label(metric->name)) &&
+           !g_hash_table_contains(marked_lines, GUINT_TO_POINTER(metric->line));
 }
 
 /* A spreadsheet's total would otherwise be a metric that takes half of all writes. It is the last
  * row, or wherever a sort took it. */
-static gboolean drop_total(PsInventory *inventory, GError **error)
+static gboolean drop_total(PsInventory *inventory, GHashTable *marked_lines, GError **error)
 {
     guint count = inventory->metrics->len;
     guint heaviest = 0;
@@ -115,14 +129,15 @@ static gboolean drop_total(PsInventory *inventory, GError **error)
     guint64 others = sum - total;
     const PsMetric *last = ps_inventory_at(inventory, count - 1);
     /* Each load may be rounded on its own. */
-    if (inventory->has_loads && is_called_total(ps_inventory_at(inventory, heaviest)) &&
+    if (inventory->has_loads &&
+        is_called_total(ps_inventory_at(inventory, heaviest), marked_lines) &&
         MAX(others, total) - MIN(others, total) <= others / 100)
         g_array_remove_index(inventory->metrics, heaviest);
-    else if (is_called_total(last) && g_ascii_isupper(last->name[0]))
+    else if (is_called_total(last, marked_lines) && g_ascii_isupper(last->name[0]))
         return ps_fail(error, PS_ERROR_INPUT,
                        "%s:%u: \"%s\" looks like a total, but is not the sum of the loads; remove "
-                       "it, or move it up if it is a metric",
-                       inventory->source, last->line, last->name);
+                       "it, or write '%s if it is a metric",
+                       inventory->source, last->line, last->name, last->name);
     return TRUE;
 }
 
@@ -142,13 +157,14 @@ PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError *
     g_autoptr(GString) text = ps_input_read_text(input, MAX_FILE_MIB, error);
     g_autoptr(PsInventory) inventory = ps_inventory_new(ps_input_name(input));
     g_autoptr(GPtrArray) loads = g_ptr_array_new();
+    g_autoptr(GHashTable) marked_lines = g_hash_table_new(NULL, NULL);
     PsHeader header;
     if (text == NULL || !ps_header_find(text->str, inventory->source, &header, error) ||
-        !read_rows(text->str, &header, metric_width, inventory, loads, error) ||
+        !read_rows(text->str, &header, metric_width, inventory, loads, marked_lines, error) ||
         (inventory->has_loads && !ps_loads_parse(loads, header.separator, inventory, error)))
         return NULL;
     g_string_free(g_steal_pointer(&text), TRUE);
-    if ((inventory->metrics->len > 1 && !drop_total(inventory, error)) ||
+    if ((inventory->metrics->len > 1 && !drop_total(inventory, marked_lines, error)) ||
         !check_named(inventory, error) || !ps_inventory_check(inventory, error))
         return NULL;
     return g_steal_pointer(&inventory);
@@ -159,7 +175,10 @@ GString *ps_inventory_file_format(const PsInventory *inventory, guint metric_wid
     GString *out = g_string_new("metric,load,uid\n");
     for (guint i = 0; i < inventory->metrics->len; i++) {
         const PsMetric *metric = ps_inventory_at(inventory, i);
-        ps_csv_append_text(out, metric->name);
+        if (is_total_label(metric->name))
+            g_string_append_printf(out, "'%s", metric->name);
+        else
+            ps_csv_append_text(out, metric->name);
         g_string_append_c(out, ',');
         if (inventory->has_loads)
             g_string_append_printf(out, "%" G_GUINT64_FORMAT, metric->load);

@@ -57,6 +57,14 @@ def test_points_are_counted(inventory, form):
     assert (result.status, result.stdout) == (0, COUNTED)
 
 
+@pytest.mark.parametrize("name", ["total", "Total", "SUM"])
+def test_a_metric_that_is_named_like_a_total_is_read_back(inventory, plan, name):
+    written = inventory(f"put cpu 1700000000 1 host=a\nput {name} 1700000000 1 host=a\n").stdout
+    plan.write("metrics.csv", written)
+    result = plan(None, "--inventory", "metrics.csv", "--assign-uids", "--regions", 2)
+    assert set(result.uids) == {"cpu", name}
+
+
 def test_gzip_on_standard_input(plan):
     assert plan.verb("inventory", "-", stdin=SAME_POINTS["gzip"]).stdout == COUNTED
 
