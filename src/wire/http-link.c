@@ -70,10 +70,8 @@ static gboolean post(PsLink *link, const PsRequest *request, const PsDeadline *d
 {
     HttpLink *self = (HttpLink *)link;
     const PsWireOptions *options = self->options;
-    PsWatch watch = self->watch;
-    self->watch = (PsWatch){0};
     PsHttpRequest call = {self->address->target, request->bytes, (const char *const *)self->headers,
-                          .limit = link->limit, .watch = &watch};
+                          .limit = link->limit, .watch = &self->watch};
     if (ps_wire_uses_kerberos(options))
         call.service = options->service != NULL ? options->service : DEFAULT_SERVICE;
     return ps_http_exchange(self->http, &call, deadline, &self->response, link->inbox, error) &&

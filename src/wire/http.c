@@ -151,9 +151,9 @@ static gboolean explain_failure(const PsHttp *http, CURLcode code, GError **erro
     return ps_fail(error, PS_ERROR_UNREACHABLE, "cannot connect: %s", detail);
 }
 
-/* FALSE when the deadline comes first. */
-static gboolean run_until(PsHttp *http, const PsDeadline *deadline, GError **error)
+static gboolean run_until(gpointer data, const PsDeadline *deadline, GError **error)
 {
+    PsHttp *http = data;
     struct curl_waitfd cancellation = {g_cancellable_get_fd(deadline->cancellable),
                                        CURL_WAIT_POLLIN};
     guint extra = cancellation.fd >= 0 ? 1 : 0;
@@ -168,16 +168,9 @@ static gboolean run_until(PsHttp *http, const PsDeadline *deadline, GError **err
     return in_time;
 }
 
-static gboolean run_to_end(PsHttp *http, const PsWatch *watch, const PsDeadline *deadline,
-                           GError **error)
+static gboolean run_to_end(PsHttp *http, PsWatch *watch, const PsDeadline *deadline, GError **error)
 {
-    if (watch != NULL && watch->on_silence != NULL) {
-        PsDeadline patience = ps_deadline_within(deadline, watch->patience);
-        if (!run_until(http, &patience, NULL) && ps_deadline_check(deadline, NULL) &&
-            !watch->on_silence(watch->data, error))
-            return FALSE;
-    }
-    if (!run_until(http, deadline, error))
+    if (!ps_wait_watched(watch, run_until, http, deadline, error))
         return FALSE;
 
     int waiting = 0;

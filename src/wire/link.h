@@ -59,6 +59,13 @@ typedef struct {
     gpointer data;
 } PsWatch;
 
+/* FALSE when the deadline comes first. */
+typedef gboolean (*PsWait)(gpointer subject, const PsDeadline *deadline, GError **error);
+
+/* Waits under `watch`, which may be NULL, and clears it so that it serves only once. */
+gboolean ps_wait_watched(PsWatch *watch, PsWait wait, gpointer subject, const PsDeadline *deadline,
+                         GError **error);
+
 /* Connects. `watch` may be NULL. */
 PsLink *ps_socket_link_new(const PsAddress *address, const PsWatch *watch,
                            const PsDeadline *deadline, GError **error);

@@ -115,24 +115,15 @@ static gboolean send_all(PsLink *link, const PsRequest *request, const PsDeadlin
     return TRUE;
 }
 
-static gboolean wait_for_input(SocketLink *self, const PsDeadline *deadline, GError **error)
+static gboolean wait_for_input(gpointer socket, const PsDeadline *deadline, GError **error)
 {
-    int fd = g_socket_get_fd(self->socket);
-    PsWatch watch = self->watch;
-    self->watch = (PsWatch){0};
-    if (watch.on_silence != NULL) {
-        PsDeadline patience = ps_deadline_within(deadline, watch.patience);
-        if (!ps_deadline_wait(&patience, fd, G_IO_IN, NULL) && ps_deadline_check(deadline, NULL) &&
-            !watch.on_silence(watch.data, error))
-            return FALSE;
-    }
-    return ps_deadline_wait(deadline, fd, G_IO_IN, error);
+    return ps_deadline_wait(deadline, g_socket_get_fd(socket), G_IO_IN, error);
 }
 
 static gboolean receive_some(PsLink *link, const PsDeadline *deadline, GError **error)
 {
     SocketLink *self = (SocketLink *)link;
-    if (!wait_for_input(self, deadline, error))
+    if (!ps_wait_watched(&self->watch, wait_for_input, self->socket, deadline, error))
         return FALSE;
     char chunk[CHUNK_BYTES];
     g_autoptr(GError) cause = NULL;
