@@ -26,12 +26,14 @@ static gboolean refuse_unknown(const char *word, GError **error)
 static gboolean check_switches(char **argv, GError **error)
 {
     for (; *argv != NULL && !g_str_equal(*argv, "--"); argv++) {
+        const char *equals = strchr(*argv, '=');
+        if (equals == NULL || !g_str_has_prefix(*argv, "--"))
+            continue;
+        g_autofree char *name = g_strndup(*argv + 2, equals - (*argv + 2));
         for (PsFlag flag = 0; flag < PS_FLAG_COUNT; flag++) {
-            g_autofree char *with_value = g_strdup_printf("--%s=", ps_flags[flag].name);
-            if (ps_flags[flag].value == NULL && g_str_has_prefix(*argv, with_value))
+            if (ps_flags[flag].value == NULL && g_str_equal(name, ps_flags[flag].name))
                 return ps_fail(error, PS_ERROR_USAGE,
-                               "--%s takes no value; give it alone, or leave it out",
-                               ps_flags[flag].name);
+                               "--%s takes no value; give it alone, or leave it out", name);
         }
     }
     return TRUE;
