@@ -42,6 +42,19 @@ static const char *skip_string(const char *quote)
 
 /* json-glib takes comments, single quotes and `var name =`, which OpenTSDB does not, and it drops
  * a second document without a word. */
+static const char *name_fault(char outside_string, int depth, guint brackets)
+{
+    if (outside_string == '/')
+        return "a comment";
+    if (outside_string == '\'')
+        return "a single quote";
+    if (depth != 0)
+        return NULL;
+    if (brackets > 0)
+        return "text after the end of the document";
+    return outside_string == '{' || outside_string == '[' ? NULL : "text before the opening {";
+}
+
 static gboolean check_outline(const char *text, const char *name, GError **error)
 {
     guint line = 1;
@@ -51,11 +64,7 @@ static gboolean check_outline(const char *text, const char *name, GError **error
         line += *at == '\n';
         if (g_ascii_isspace(*at))
             continue;
-        const char *fault = *at == '/'                   ? "a comment"
-                            : *at == '\''                ? "a single quote"
-                            : depth == 0 && brackets > 0 ? "text after the end of the document"
-                            : depth == 0 && *at != '{' && *at != '[' ? "text before the opening {"
-                                                                     : NULL;
+        const char *fault = name_fault(*at, depth, brackets);
         if (fault != NULL)
             return ps_fail(error, PS_ERROR_INPUT, "%s:%u: %s; OpenTSDB needs strict JSON", name,
                            line, fault);
