@@ -6,7 +6,7 @@
 #include "core/text.h"
 
 #define LONGEST_CAUSE 300
-#define MISSING_NAMESPACE "create the namespace first"
+#define MISSING_NAMESPACE "the namespace is still being made, or was dropped; a rerun is safe"
 #define STARTING "HBase is starting or moving regions; try again, or pass --wait"
 
 typedef struct {
@@ -24,7 +24,9 @@ static const Kind missing_codec = {
 static const Kind kinds[] = {
     {".TableExistsException", PS_ERROR_ALREADY_EXISTS, "the table exists already"},
     {".NamespaceExistException", PS_ERROR_ALREADY_EXISTS, "the namespace exists already"},
-    {".NamespaceNotFoundException", PS_ERROR_REFUSED, MISSING_NAMESPACE},
+    /* The master lists a new namespace from a table, but checks a create against a cache that it
+     * fills a moment later. */
+    {".NamespaceNotFoundException", PS_ERROR_NOT_READY, MISSING_NAMESPACE},
     {".TableNotFoundException", PS_ERROR_TABLE_NOT_FOUND, "the table does not exist"},
     {".AccessDeniedException", PS_ERROR_ACCESS_DENIED,
      "have an administrator `grant` that permission to this user"},

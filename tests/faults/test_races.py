@@ -3,30 +3,38 @@
 import threading
 
 from support.jobs import InstallationJob, TableJob
-from support.outcomes import JSON
+from support.outcomes import JSON, assert_failed
 from support.proxy import WRITES
 
 RUNS = 8
 
 
 def race(presplit, proxy, specs, at=WRITES):
-    start_line = threading.Barrier(len(specs), timeout=60)
+    start_signal = threading.Event()
 
-    def held_once():
-        first = threading.Lock()
+    def start(spec):
+        arrived = threading.Event()
 
         def plan(call):
-            if call.method in at and first.acquire(blocking=False):
-                start_line.wait()
+            if call.method in at:
+                arrived.set()
+                start_signal.wait()
 
-        return plan
+        return arrived, presplit.start("create", spec, "--server", proxy(plan).url, *JSON)
 
-    runs = [
-        presplit.start("create", path, "--server", proxy(held_once()).url, *JSON) for path in specs
-    ]
-    results = [run.wait() for run in runs]
-    assert not start_line.broken, results
-    return results
+    runners = [start(spec) for spec in specs]
+    try:
+        for arrived, run in runners:
+            while not arrived.wait(0.01):
+                assert run.running, f"a run ended before the start line\n{run.wait()}"
+    finally:
+        start_signal.set()
+    return [run.wait() for _, run in runners]
+
+
+def assert_all_succeeded(results):
+    for result in results:
+        assert result.status == 0, result
 
 
 def test_runs_of_one_spec_all_succeed(presplit, proxy, oracle, tmp_path, table_name):
@@ -34,7 +42,7 @@ def test_runs_of_one_spec_all_succeed(presplit, proxy, oracle, tmp_path, table_n
 
     results = race(presplit, proxy, [job.spec] * RUNS)
 
-    assert [result.status for result in results] == [0] * RUNS, results
+    assert_all_succeeded(results)
     job.check(oracle)
     # A run does not wait for the gateway's late reply, so more than one may take the credit.
     assert any(result.json["changed"] for result in results), results
@@ -47,7 +55,7 @@ def test_runs_that_make_a_namespace_and_uids_all_succeed(
 
     results = race(presplit, proxy, [job.spec] * RUNS)
 
-    assert [result.status for result in results] == [0] * RUNS, results
+    assert_all_succeeded(results)
     job.check(oracle)
 
 
@@ -56,7 +64,7 @@ def test_runs_that_reserve_uids_at_once_agree(presplit, proxy, oracle, tmp_path,
 
     results = race(presplit, proxy, [job.spec] * RUNS, at=["increment"])
 
-    assert [result.status for result in results] == [0] * RUNS, results
+    assert_all_succeeded(results)
     job.check(oracle)
 
 
@@ -75,3 +83,50 @@ def test_different_specs_have_one_winner(presplit, proxy, oracle, tmp_path, tabl
         expected = (0, "created", True) if index == winner else (3, "drift", False)
         state = result.json["tables"][0]["state"]
         assert (result.status, state, result.json["changed"]) == expected, result
+
+
+def lose_namespace(oracle, namespace, until_create=None):
+    """A plan under which HBase lists a namespace, but takes no table in it.
+
+    It does so for a moment while another run makes the namespace. Dropping the namespace holds that
+    moment for as long as a test needs it.
+    """
+    oracle.create_namespace(namespace)
+
+    def plan(call):
+        if (call.method, call.number) == ("createTable", 1):
+            oracle.drop_namespace(namespace)
+        elif (call.method, call.number) == ("createTable", until_create):
+            oracle.create_namespace(namespace)
+
+    return plan
+
+
+def test_a_namespace_that_is_still_being_made_is_waited_for(
+    presplit, proxy, oracle, tmp_path, table_name
+):
+    namespace = table_name()
+    job = TableJob(tmp_path, f"{namespace}:data")
+    front = proxy(lose_namespace(oracle, namespace, until_create=3))
+
+    result = presplit("create", job.spec, "--server", front.url, *JSON)
+
+    assert (result.status, result.json["tables"][0]["state"]) == (0, "created"), result
+    assert [call.method for call in front.delivered(*WRITES)] == ["createTable"] * 3
+    job.check(oracle)
+
+
+def test_a_namespace_that_was_dropped_is_made_by_a_rerun(
+    presplit, cluster, proxy, oracle, tmp_path, table_name
+):
+    namespace = table_name()
+    job = TableJob(tmp_path, f"{namespace}:data")
+    front = proxy(lose_namespace(oracle, namespace))
+
+    result = presplit("create", job.spec, "--server", front.url, "--timeout", "2s", *JSON)
+    rerun = presplit("create", job.spec, "--server", cluster.server, *JSON)
+
+    assert_failed(result, 4, "not-ready", f"NamespaceNotFoundException: {namespace}", "rerun")
+    assert not result.json["changed"], result
+    assert (rerun.status, rerun.json["changed"]) == (0, True), rerun
+    job.check(oracle)
