@@ -5,6 +5,8 @@
 /* The watch sets the real deadline. */
 #define ENDLESS (365 * G_TIME_SPAN_DAY)
 #define RESEND_PAUSE (250 * G_TIME_SPAN_MILLISECOND)
+/* A create sent just before the deadline gets this long to be refused, which tells the cause. */
+#define LAST_ANSWER G_TIME_SPAN_SECOND
 /* By default the master holds new regions back for 150 ms to assign them together, and as long
  * again to send them together. To look sooner would only take time from it. */
 #define SHORTEST_CREATE (300 * G_TIME_SPAN_MILLISECOND)
@@ -132,10 +134,11 @@ gboolean ps_creation_advance(PsCreation *creation, gboolean *done, GError **erro
     PsTableState state = creation->watch.state;
     if (state == PS_TABLE_ENABLED || state == PS_TABLE_DISABLED)
         return *done = read_back(creation, error);
-    if (ps_watch_is_overdue(&creation->watch, creation->session))
+    GTimeSpan since_sent = g_get_monotonic_time() - creation->sent;
+    if (ps_watch_is_overdue(&creation->watch, creation->session) &&
+        (refusal != NULL || since_sent > LAST_ANSWER))
         return give_up(creation, error);
-    if (state == PS_TABLE_ABSENT && was_not_taken(refusal) &&
-        g_get_monotonic_time() - creation->sent > RESEND_PAUSE)
+    if (state == PS_TABLE_ABSENT && was_not_taken(refusal) && since_sent > RESEND_PAUSE)
         start_sender(creation);
     return TRUE;
 }

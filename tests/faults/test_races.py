@@ -1,6 +1,7 @@
 """Runs that race. A proxy holds each run's first write back until all have come that far."""
 
 import threading
+import time
 
 from support.jobs import InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
@@ -121,9 +122,15 @@ def test_a_namespace_that_was_dropped_is_made_by_a_rerun(
 ):
     namespace = table_name()
     job = TableJob(tmp_path, f"{namespace}:data")
-    front = proxy(lose_namespace(oracle, namespace))
+    lose = lose_namespace(oracle, namespace)
 
-    result = presplit("create", job.spec, "--server", front.url, "--timeout", "2s", *JSON)
+    def plan(call):
+        lose(call)
+        # As long as the pause between two creates, so that one is on its way at the deadline.
+        if call.method == "createTable":
+            time.sleep(0.25)
+
+    result = presplit("create", job.spec, "--server", proxy(plan).url, "--timeout", "3s", *JSON)
     rerun = presplit("create", job.spec, "--server", cluster.server, *JSON)
 
     assert_failed(result, 4, "not-ready", f"NamespaceNotFoundException: {namespace}", "rerun")
