@@ -5,8 +5,6 @@
 /* The watch sets the real deadline. */
 #define ENDLESS (365 * G_TIME_SPAN_DAY)
 #define RESEND_PAUSE (250 * G_TIME_SPAN_MILLISECOND)
-/* A create sent just before the deadline gets this long to be refused, which tells the cause. */
-#define LAST_ANSWER G_TIME_SPAN_SECOND
 /* By default the master holds new regions back for 150 ms to assign them together, and as long
  * again to send them together. To look sooner would only take time from it. */
 #define SHORTEST_CREATE (300 * G_TIME_SPAN_MILLISECOND)
@@ -135,8 +133,10 @@ gboolean ps_creation_advance(PsCreation *creation, gboolean *done, GError **erro
     if (state == PS_TABLE_ENABLED || state == PS_TABLE_DISABLED)
         return *done = read_back(creation, error);
     GTimeSpan since_sent = g_get_monotonic_time() - creation->sent;
-    if (ps_watch_is_overdue(&creation->watch, creation->session) &&
-        (refusal != NULL || since_sent > LAST_ANSWER))
+    /* A create sent again near the deadline gets the time of any call: its answer tells the cause,
+     * and whether anything was written. */
+    gboolean is_awaited = refusal == NULL && since_sent < creation->session->timeout;
+    if (!is_awaited && ps_watch_is_overdue(&creation->watch, creation->session))
         return give_up(creation, error);
     if (state == PS_TABLE_ABSENT && was_not_taken(refusal) && since_sent > RESEND_PAUSE)
         start_sender(creation);

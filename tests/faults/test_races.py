@@ -130,7 +130,7 @@ def test_a_namespace_that_was_dropped_is_made_by_a_rerun(
         if call.method == "createTable":
             time.sleep(0.25)
 
-    result = presplit("create", job.spec, "--server", proxy(plan).url, "--timeout", "3s", *JSON)
+    result = presplit("create", job.spec, "--server", proxy(plan).url, "--timeout", "4s", *JSON)
     rerun = presplit("create", job.spec, "--server", cluster.server, *JSON)
 
     assert_failed(result, 4, "not-ready", f"NamespaceNotFoundException: {namespace}", "rerun")
