@@ -72,6 +72,9 @@ def test_salted(online_once, opentsdb, oracle, salt_width, metric_width):
             "tsd.storage.salt.width": salt_width,
             "tsd.storage.salt.buckets": 4,
             "tsd.storage.uid.width.metric": metric_width,
+            # In OpenTSDB 2.4.1 a bucket's scanner counts itself done before it hands in its rows,
+            # so with several threads a query now and then loses a bucket.
+            "hbase.workers.size": 1,
         }
     )
     conf = ("--opentsdb-conf", tsdb.config)
