@@ -26,8 +26,7 @@ def race(presplit, proxy, specs, at=WRITES):
     runners = [start(spec) for spec in specs]
     try:
         for arrived, run in runners:
-            while not arrived.wait(0.01):
-                assert run.running, f"a run ended before the start line\n{run.wait()}"
+            run.wait_until(arrived.is_set, "the run is at the start line", timeout=60)
     finally:
         start_signal.set()
     return [run.wait() for _, run in runners]

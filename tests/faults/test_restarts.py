@@ -1,7 +1,5 @@
 """The gateway is killed in mid-run."""
 
-import time
-
 from support.jobs import InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
 
@@ -31,8 +29,7 @@ def test_the_gateway_dies_while_regions_open(presplit, own_gateway, oracle, tmp_
     job = TableJob(tmp_path, table_name(), REGIONS)
     create = ("create", job.spec, "--server", server.url, *JSON)
     run = presplit.start(*create)
-    while run.running and not oracle.exists(job.table):
-        time.sleep(0.005)
+    run.wait_until(lambda: oracle.exists(job.table), "the table exists")
 
     server.stop()
 

@@ -226,8 +226,7 @@ def test_a_table_that_is_being_created_is_no_drift(presplit_once, cluster, oracl
     name = table_name()
     flags = ("--table", name, "--uid-range", 5000, "--regions", 200, "--server", cluster.server)
     creator = presplit_once.start("create", *flags)
-    while creator.running and not oracle.exists(name):
-        time.sleep(0.01)
+    creator.wait_until(lambda: oracle.exists(name), "the table exists")
     assert not oracle.is_enabled(name)
 
     assert presplit_once("verify", *flags, "--strict").status == 0

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -123,12 +123,21 @@ class Process:
     def stderr_so_far(self) -> str:
         return self._result.stderr if self._result else _decode(_contents(self._stderr))
 
-    def wait_for_stderr(self, text: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+    def wait_until(
+        self, condition: Callable[[], bool], what: str, timeout: float = DEFAULT_TIMEOUT
+    ) -> None:
+        """Fails with the run's output if the run ends, or the time is up, before `what` holds."""
         deadline = time.monotonic() + timeout
-        while self.running and time.monotonic() < deadline and text not in self.stderr_so_far():
-            time.sleep(0.01)
-        if text not in self.stderr_so_far():
-            pytest.fail(f"{text!r} is not in standard error:\n{self.stderr_so_far()}")
+        while self.running and time.monotonic() < deadline and not condition():
+            time.sleep(0.005)
+        if not condition():
+            self.kill()
+            pytest.fail(f"waited in vain until {what}\n{self.wait()}")
+
+    def wait_for_stderr(self, text: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.wait_until(
+            lambda: text in self.stderr_so_far(), f"{text!r} is in standard error", timeout
+        )
 
     def wait(self, timeout: float = DEFAULT_TIMEOUT) -> Result:
         if self._result:
