@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #define LONGEST_DURATION_DAYS 30
 

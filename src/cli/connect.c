@@ -2,8 +2,8 @@
 
 #include "cli/signals.h"
 #include "config/input.h"
-#include "core/error.h"
-#include "core/units.h"
+#include "base/error.h"
+#include "base/units.h"
 
 #define DEFAULT_TIMEOUT (30 * G_TIME_SPAN_SECOND)
 #define SMALLEST_FRAME_LIMIT 1024

@@ -1,10 +1,10 @@
 #include "cli/load.h"
 
 #include "config/read-split.h"
-#include "core/error.h"
-#include "core/plan.h"
-#include "core/rules.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "plan/plan.h"
+#include "model/schema-rules.h"
+#include "base/text.h"
 
 /* The present hour may have only just begun. */
 #define DEFAULT_HOURS 2

@@ -4,7 +4,7 @@
 
 #include "cli/connect.h"
 #include "cli/help.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "report/json.h"
 #include "report/text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/session.h"
 #include "report/progress.h"
 

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 static sigset_t ending_signals(void)
 {

@@ -1,7 +1,7 @@
 #include "cli/connect.h"
 #include "cli/verbs.h"
 #include "config/write-spec.h"
-#include "core/rules.h"
+#include "model/schema-rules.h"
 #include "ops/export.h"
 
 static gboolean run_export(PsRun *run, GError **error)

@@ -5,7 +5,7 @@
 #include "cli/verbs.h"
 #include "config/inventory-file.h"
 #include "config/tally.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "ops/audit.h"
 
 static void report_bytes(guint64 bytes, gpointer progress)

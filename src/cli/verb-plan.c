@@ -1,7 +1,7 @@
 #include "cli/load.h"
 #include "cli/verbs.h"
 #include "config/write-spec.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "report/shell.h"
 
 static gboolean run_plan(PsRun *run, GError **error)

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 const PsVerb *const ps_verbs[] = {
     &ps_verb_plan,      &ps_verb_create, &ps_verb_verify, &ps_verb_export,

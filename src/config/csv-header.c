@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "config/loads.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define LINES_TO_SEARCH 50
 #define LONGEST_TITLE 60

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define MOST_COLUMNS 16384 /* a spreadsheet's own limit */
 #define FORMULA_STARTS "=+-@'"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define BLOCK_BYTES (1 << 16)
 #define UTF8_MARK "\xEF\xBB\xBF"

@@ -4,8 +4,8 @@
 
 #include "config/csv-header.h"
 #include "config/loads.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define MAX_FILE_MIB 256
 

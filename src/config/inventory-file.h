@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/inventory.h"
+#include "opentsdb/inventory.h"
 
 /* The result has passed ps_inventory_check. */
 PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError **error);

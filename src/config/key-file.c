@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define MAX_FILE_MIB 64
 #define HEADER_PATTERN "^((row|split|start)?[ _-]?key|row|split)s?:?([,;][a-z ,;]*)?$"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/key.h"
+#include "base/key.h"
 
 /* In all the key files of a spec together. */
 #define PS_MAX_FILE_KEYS 2000000

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define DEEPEST 16
 #define MOST_SETTINGS 100 /* in a group: libconfig's time is quadratic in them */

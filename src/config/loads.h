@@ -1,7 +1,7 @@
 /* An inventory's column of loads, in any unit and any country's way of writing numbers. */
 #pragma once
 
-#include "core/inventory.h"
+#include "opentsdb/inventory.h"
 
 gboolean ps_load_is_number(const char *text);
 

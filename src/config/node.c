@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "config/lexer.h"
-#include "core/key.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "base/key.h"
+#include "base/text.h"
+#include "base/units.h"
 
 struct PsDocument {
     const PsInput *input;

@@ -4,7 +4,7 @@
 #include <libconfig.h>
 
 #include "config/input.h"
-#include "core/error.h"
+#include "base/error.h"
 
 #define PS_MAX_SPEC_MIB 64
 

@@ -4,9 +4,9 @@
 
 #include "config/properties.h"
 #include "config/rollups.h"
-#include "core/error.h"
-#include "core/rules.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "model/schema-rules.h"
+#include "base/text.h"
 
 /* UTF-8's byte-order mark, as Java reads it. */
 #define MISREAD_MARK "\u00EF\u00BB\u00BF"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/spec.h"
+#include "plan/spec.h"
 
 /* Sets the spec's layout, table names and special characters, and warns in its findings where
  * OpenTSDB reads a line otherwise than its author meant. */

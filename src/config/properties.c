@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define MAX_FILE_MIB 4
 #define BLANKS " \t\f"

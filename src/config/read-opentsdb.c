@@ -6,9 +6,9 @@
 #include "config/opentsdb-conf.h"
 #include "config/read-schema.h"
 #include "config/read-split.h"
-#include "core/rules.h"
-#include "core/setting.h"
-#include "core/units.h"
+#include "model/schema-rules.h"
+#include "model/setting.h"
+#include "base/units.h"
 
 /* Family settings may stand beside them. The tables come first, in the order of their roles. */
 static const char *const own_settings[] = {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/rules.h"
-#include "core/setting.h"
-#include "core/units.h"
+#include "model/schema-rules.h"
+#include "model/setting.h"
+#include "base/units.h"
 
 #define MOST_ATTRIBUTES 10000
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/node.h"
-#include "core/table.h"
+#include "model/schema.h"
 
 /* Reads `families`, `settings` and `attributes` from a table's group. */
 gboolean ps_read_schema(PsNode table, PsSchema *schema, GError **error);

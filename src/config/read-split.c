@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config/key-file.h"
-#include "core/units.h"
+#include "base/units.h"
 
 static const char *const all_settings[] = {"by",   "regions", "range", "growth", "keys",
                                            "file", "first",   "last",  NULL};

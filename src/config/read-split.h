@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/node.h"
-#include "core/split.h"
+#include "plan/split-rule.h"
 
 /* `key_budget` is how many keys all the spec's key files may still hold. */
 gboolean ps_read_split(PsNode group, PsSplit *split, guint *key_budget, GError **error);

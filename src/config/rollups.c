@@ -3,8 +3,8 @@
 #include <json-glib/json-glib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/rules.h"
+#include "base/error.h"
+#include "model/schema-rules.h"
 
 #define MAX_FILE_MIB 1
 #define MOST_BRACKETS 1000 /* json-glib recurses without a bound */

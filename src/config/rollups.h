@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/spec.h"
+#include "plan/spec.h"
 
 /* Adds to `rollup_tables`: each name once, and never the data table. */
 gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error);

@@ -4,9 +4,9 @@
 #include "config/read-opentsdb.h"
 #include "config/read-schema.h"
 #include "config/read-split.h"
-#include "core/installation.h"
-#include "core/rules.h"
-#include "core/setting.h"
+#include "plan/implied-tables.h"
+#include "model/schema-rules.h"
+#include "model/setting.h"
 
 static gboolean check_table_group(PsNode node, GError **error)
 {

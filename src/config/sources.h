@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/spec.h"
+#include "plan/spec.h"
 
 /* Each may be NULL or 0. A flag wins over the spec's `opentsdb` group. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "config/starter.h"
 
 #include "config/write-spec.h"
-#include "core/text.h"
+#include "base/text.h"
 
 #define EXAMPLE_REGIONS 30
 #define EXAMPLE_LAST_UID 5000

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "config/tsdb-line.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define BUFFER_BYTES (1 << 20)
 #define MOST_LOG_LINES 10000 /* before the first UID of `tsdb uid grep` */

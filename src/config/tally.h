@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/input.h"
-#include "core/inventory.h"
+#include "opentsdb/inventory.h"
 
 typedef struct {
     PsInventory *inventory; /* a load is a count of points; the order is that of first sight */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/layout.h"
-#include "core/text.h"
+#include "opentsdb/row-key.h"
+#include "base/text.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define METRICS "metrics "

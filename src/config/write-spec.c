@@ -4,8 +4,8 @@
 
 #include "config/lexer.h"
 #include "config/node.h"
-#include "core/setting.h"
-#include "core/text.h"
+#include "model/setting.h"
+#include "base/text.h"
 
 typedef struct {
     GString *out;

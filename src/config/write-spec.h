@@ -1,7 +1,7 @@
 /* Writes specs that ps_spec_load reads back to the same tables. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 
 /* The plan with its keys and UIDs spelt out, so that it needs no other file. NULL if the text would
  * pass the limits of a spec. */

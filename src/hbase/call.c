@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "hbase/refusal.h"
 
 gboolean ps_call_reject(const PsGateway *gateway, const char *reason, GError **error)

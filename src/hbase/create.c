@@ -4,7 +4,7 @@
  * it, and may store that without complaint. It copies a value properly only if the value is not in
  * the frame that holds its length. So each value starts a new frame, where the server allows a call
  * to span frames; the others get no such value from us. */
-#include "core/error.h"
+#include "base/error.h"
 #include "hbase/cells.h"
 #include "hbase/descriptor.h"
 

@@ -1,6 +1,6 @@
 #include "hbase/descriptor.h"
 
-#include "core/setting.h"
+#include "model/setting.h"
 #include "hbase/cells.h"
 
 HbTTableName *ps_table_name_to_thrift(const char *name)

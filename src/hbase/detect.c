@@ -3,7 +3,7 @@
  * A gateway closes the connection on a dialect that is not its own, with exceptions that stay
  * silent: a Kerberos gateway on anything plain, an unframed binary one on frames or SASL (and
  * before HBase 2.4 on HTTP or TLS), and a non-blocking one on SASL. */
-#include "core/error.h"
+#include "base/error.h"
 #include "hbase/call.h"
 #include "hbase/descriptor.h"
 #include "wire/sasl.h"

@@ -7,7 +7,7 @@
 
 #include <gio/gio.h>
 
-#include "core/table.h"
+#include "model/schema.h"
 #include "wire/options.h"
 
 typedef struct PsGateway PsGateway;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define LONGEST_CAUSE 300
 #define MISSING_NAMESPACE "the namespace is still being made, or was dropped; a rerun is safe"

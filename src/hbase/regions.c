@@ -2,7 +2,7 @@
  * same rows, but in one reply of any size, without names and states, and fails during a create. */
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "hbase/cells.h"
 #include "hbase/region-info.h"
 

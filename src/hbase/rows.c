@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/key.h"
+#include "base/key.h"
 #include "hbase/cells.h"
 
 #define BATCH_ROWS 1000

@@ -1,7 +1,7 @@
 /* Reading what tables and namespaces there are. */
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "hbase/descriptor.h"
 #include "hbase/refusal.h"
 

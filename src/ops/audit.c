@@ -1,8 +1,8 @@
 #include "ops/audit.h"
 
-#include "core/audit.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "plan/audit.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "hbase/jmx.h"
 #include "ops/inspect.h"
 #include "ops/uid-table.h"

@@ -1,7 +1,7 @@
 /* Gathers what a live OpenTSDB data table shows of its load. Nothing here writes. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/survey.h"
 
 /* Adds the table to the result, judged. */

@@ -1,7 +1,7 @@
 #include "ops/create.h"
 
-#include "core/error.h"
-#include "core/rules.h"
+#include "base/error.h"
+#include "model/schema-rules.h"
 #include "ops/creation.h"
 #include "ops/pins.h"
 

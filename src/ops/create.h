@@ -1,7 +1,7 @@
 /* Makes what a plan has and the cluster lacks. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/session.h"
 
 /* Checks every table first, and writes nothing in a dry run or if any has drifted. Drift is in the

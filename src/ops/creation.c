@@ -1,6 +1,6 @@
 #include "ops/creation.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* The watch sets the real deadline. */
 #define ENDLESS (365 * G_TIME_SPAN_DAY)

@@ -1,6 +1,6 @@
 #include "ops/export.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ops/inspect.h"
 
 static gboolean add_table(const PsSession *session, const char *name, gboolean must_exist,

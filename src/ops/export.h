@@ -1,7 +1,7 @@
 /* Reads live tables into a result. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/session.h"
 
 /* `names` ends with NULL. Without any, it reads every table outside the system namespace. */

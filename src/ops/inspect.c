@@ -1,6 +1,6 @@
 #include "ops/inspect.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ops/pins.h"
 
 /* The master writes every region's files before anything shows. This is ten times what that takes

@@ -1,7 +1,7 @@
 /* Looks at live tables, and waits for those that HBase is still working on. */
 #pragma once
 
-#include "core/compare.h"
+#include "plan/compare.h"
 #include "ops/session.h"
 
 /* Follows one table from its create to its last region opening. */

@@ -1,6 +1,6 @@
 #include "ops/pin-writer.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* Half of what a default gateway serves at a time. */
 #define CONNECTIONS 8

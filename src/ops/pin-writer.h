@@ -4,7 +4,7 @@
  * UID. So whoever writes that cell owns the UID, and every step can be repeated. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/uid-table.h"
 
 /* Raises the counter to `highest`, if it is lower. */

@@ -1,7 +1,7 @@
 #include "ops/pins.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "ops/pin-writer.h"
 
 #define METRICS_A_ROUND 4096

@@ -2,7 +2,7 @@
  * plan without pins, and put what differs among the UID table's differences. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "ops/session.h"
 
 /* Comes after the UID table was inspected. */

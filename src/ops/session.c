@@ -1,6 +1,6 @@
 #include "ops/session.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/deadline.h"
 
 #define FIRST_PAUSE (20 * G_TIME_SPAN_MILLISECOND)

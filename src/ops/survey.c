@@ -3,8 +3,8 @@
  * was last seen, and added up afterwards. */
 #include "ops/survey.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define SMALLEST_BATCH 128
 #define LARGEST_BATCH 4096

@@ -1,7 +1,7 @@
 /* Counts the series of each metric in a live data table, reading keys only. */
 #pragma once
 
-#include "core/survey.h"
+#include "opentsdb/series-counts.h"
 #include "ops/session.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "ops/uid-table.h"
 
-#include "core/error.h"
-#include "core/finding.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/finding.h"
+#include "base/text.h"
 #include "ops/inspect.h"
 
 #define PAGE_ROWS 4096

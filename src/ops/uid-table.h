@@ -1,7 +1,7 @@
 /* The metric cells of OpenTSDB's UID table. Each call bears with faults that pass. */
 #pragma once
 
-#include "core/inventory.h"
+#include "opentsdb/inventory.h"
 #include "hbase/rows.h"
 #include "ops/session.h"
 

@@ -1,7 +1,7 @@
 #include "report/json.h"
 
-#include "core/error.h"
-#include "core/span.h"
+#include "base/error.h"
+#include "opentsdb/region-contents.h"
 #include "report/json-writer.h"
 
 #define FORMAT_VERSION 1

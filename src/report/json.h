@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "core/result.h"
+#include "plan/result.h"
 
 void ps_report_json(FILE *file, const PsResult *result);

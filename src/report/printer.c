@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/text.h"
+#include "base/text.h"
 
 static const char *const colors[] = {
     [PS_TONE_STRONG] = "1",   [PS_TONE_FAINT] = "2", [PS_TONE_GOOD] = "32",

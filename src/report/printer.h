@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/finding.h"
+#include "base/finding.h"
 
 typedef enum {
     PS_COLOR_AUTO,

@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "base/text.h"
 
 #define LIVE_EVERY (200 * G_TIME_SPAN_MILLISECOND)
 #define FIRST_HEARTBEAT G_TIME_SPAN_SECOND

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/span.h"
-#include "core/text.h"
+#include "opentsdb/region-contents.h"
+#include "base/text.h"
 
 #define MOST_UNFOLDED 12
 #define MOST_UNFOLDED_WITH_BARS 32

@@ -1,7 +1,7 @@
 /* A table's regions, a line each, with bars where their load is known. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "report/printer.h"
 
 #define PS_INDENT "    "

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/result.h"
+#include "plan/result.h"
 
 /* Statements that create the planned tables, and the namespaces that they lack. */
 void ps_report_shell(FILE *file, const PsResult *result);

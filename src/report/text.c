@@ -1,7 +1,7 @@
 #include "report/text.h"
 
-#include "core/setting.h"
-#include "core/text.h"
+#include "model/setting.h"
+#include "base/text.h"
 #include "report/region-list.h"
 #include "report/shell.h"
 

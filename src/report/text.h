@@ -1,7 +1,7 @@
 /* A result for people. */
 #pragma once
 
-#include "core/result.h"
+#include "plan/result.h"
 #include "report/printer.h"
 
 /* A line a table, details under it, and a summary. With PS_QUIET, only the drift. */

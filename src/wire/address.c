@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define FORMS "write HOST[:PORT], or a thrift://, http:// or https:// URL"
 

@@ -1,7 +1,7 @@
 #include "wire/deadline.h"
 
-#include "core/error.h"
-#include "core/units.h"
+#include "base/error.h"
+#include "base/units.h"
 
 typedef struct {
     void (*work)(gpointer box);

@@ -1,5 +1,5 @@
 /* Takes the place of http.c in a build without libcurl. */
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/http.h"
 
 gboolean ps_http_check_built(GError **error)

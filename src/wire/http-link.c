@@ -1,6 +1,6 @@
 /* Thrift over HTTP: one POST a call. A response's body is never quoted, since an error page may
  * echo the request's secret headers. */
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/http.h"
 #include "wire/link.h"
 

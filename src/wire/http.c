@@ -3,7 +3,7 @@
 #include <curl/curl.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/http-head.h"
 #include "wire/kerberos.h"
 

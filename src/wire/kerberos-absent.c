@@ -1,5 +1,5 @@
 /* Takes the place of kerberos.c in a build without GSS-API. */
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/kerberos.h"
 
 gboolean ps_kerberos_check_built(GError **error)

@@ -4,7 +4,7 @@
 #include <gssapi/gssapi_krb5.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define WANTED_FLAGS                                                                               \
     (GSS_C_MUTUAL_FLAG | GSS_C_REPLAY_FLAG | GSS_C_SEQUENCE_FLAG | GSS_C_INTEG_FLAG |              \

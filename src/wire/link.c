@@ -1,7 +1,7 @@
 #include "wire/link.h"
 
-#include "core/error.h"
-#include "core/key.h"
+#include "base/error.h"
+#include "base/key.h"
 
 #define LENGTH_BYTES 4
 

@@ -4,7 +4,7 @@
 #include <thrift/c_glib/protocol/thrift_binary_protocol.h>
 #include <thrift/c_glib/protocol/thrift_compact_protocol.h>
 
-#include "core/key.h"
+#include "base/key.h"
 
 #define MAX_DEPTH 16
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/error.h"
-#include "core/key.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/key.h"
+#include "base/text.h"
 #include "wire/kerberos.h"
 
 #define DEFAULT_SERVICE "hbase"

@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/link.h"
 
 #define CHUNK_BYTES 16384

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 G_DEFINE_FINAL_TYPE(PsTransport, ps_transport, THRIFT_TYPE_TRANSPORT)
 

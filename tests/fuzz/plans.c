@@ -2,7 +2,7 @@
 
 #include "config/sources.h"
 #include "config/write-spec.h"
-#include "core/plan.h"
+#include "plan/plan.h"
 #include "fuzz.h"
 
 #define HOUR 1700002800

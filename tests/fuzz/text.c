@@ -1,9 +1,9 @@
 /* The parsers of single values: keys, units, settings, UIDs, addresses and headers, and what HBase
  * wraps inside its replies. Each is given the whole input. */
-#include "core/text.h"
-#include "core/inventory.h"
-#include "core/layout.h"
-#include "core/setting.h"
+#include "base/text.h"
+#include "opentsdb/inventory.h"
+#include "opentsdb/row-key.h"
+#include "model/setting.h"
 #include "fuzz.h"
 #include "hbase/jmx.h"
 #include "hbase/refusal.h"

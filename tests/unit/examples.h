@@ -1,9 +1,9 @@
 /* Inputs for the tests of src/core, and row keys built without it. */
 #pragma once
 
-#include "core/finding.h"
-#include "core/inventory.h"
-#include "core/layout.h"
+#include "base/finding.h"
+#include "opentsdb/inventory.h"
+#include "opentsdb/row-key.h"
 
 #define AN_HOUR 1700002800U
 

@@ -3,6 +3,6 @@ examples = declare_dependency(
   include_directories: '../wire', dependencies: [core, cc.find_library('m')])
 
 foreach name : ['audit', 'balance', 'compare', 'even-cuts', 'forecast', 'key', 'partition',
-                'region-splitter', 'setting', 'span', 'text', 'units']
+                'region-splitter', 'setting', 'region-contents', 'text', 'units']
   test('core-' + name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: examples))
 endforeach

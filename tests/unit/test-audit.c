@@ -1,5 +1,5 @@
 /* The judgement of live regions. */
-#include "core/audit.h"
+#include "plan/audit.h"
 #include "examples.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Whole plans that choose the UIDs as well as the cuts. --verbose prints the imbalances. */
 #include <math.h>
 
-#include "core/installation.h"
-#include "core/plan.h"
+#include "plan/implied-tables.h"
+#include "plan/plan.h"
 #include "examples.h"
 
 #define ZIPF_METRICS 4000

@@ -1,6 +1,6 @@
 /* A planned table against a live one. */
-#include "core/compare.h"
-#include "core/error.h"
+#include "plan/compare.h"
+#include "base/error.h"
 #include "examples.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The rules `uid` and `salt`. */
-#include "core/split.h"
+#include "plan/split-rule.h"
 #include "examples.h"
 #include "expect.h"
 

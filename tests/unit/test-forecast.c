@@ -1,6 +1,6 @@
 /* Each region's share of the writes. */
-#include "core/forecast.h"
-#include "core/split.h"
+#include "balance/forecast.h"
+#include "plan/split-rule.h"
 #include "examples.h"
 
 #define EPSILON 1e-12

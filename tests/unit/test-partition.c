@@ -1,5 +1,5 @@
 /* The rule `load`, for metrics whose UIDs are fixed. */
-#include "core/split.h"
+#include "plan/split-rule.h"
 #include "examples.h"
 
 #define MOST_METRICS 12

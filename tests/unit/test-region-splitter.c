@@ -1,5 +1,5 @@
 /* `hex`, `decimal` and `uniform` against RegionSplitter's formula, in native numbers. */
-#include "core/region-splitter.h"
+#include "plan/region-splitter.h"
 #include "examples.h"
 #include "expect.h"
 

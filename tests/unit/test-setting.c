@@ -1,5 +1,5 @@
 /* HBase's settings, between what users write and what HBase stores. */
-#include "core/setting.h"
+#include "model/setting.h"
 #include "expect.h"
 
 static const PsSetting *named(const char *name)

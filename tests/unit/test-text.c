@@ -1,5 +1,5 @@
 /* Printable text, and suggestions. */
-#include "core/text.h"
+#include "base/text.h"
 
 static void test_printable(void)
 {

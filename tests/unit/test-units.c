@@ -1,5 +1,5 @@
 /* Numbers, sizes and durations. */
-#include "core/units.h"
+#include "base/units.h"
 #include "examples.h"
 #include "expect.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* `error` has that code, and `words` in its message. Clears it. */
 #define expect_error(error, code, words)                                                           \

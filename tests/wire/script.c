@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "wire/link.h"
 
 typedef struct {

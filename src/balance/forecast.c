@@ -1,0 +1,153 @@
+#include "balance/forecast.h"
+
+#include "balance/partition.h"
+
+#define TOLERABLE_PERCENT 110 /* of the mean load */
+
+PsWide ps_forecast_load(const PsForecast *forecast, guint region)
+{
+    return ps_load_line_before(forecast->line, forecast->starts[region + 1]) -
+           ps_load_line_before(forecast->line, forecast->starts[region]);
+}
+
+static double share_of(const PsForecast *forecast, PsWide load)
+{
+    return (double)load / (double)ps_load_line_total(forecast->line);
+}
+
+double ps_forecast_share(const PsForecast *forecast, guint region)
+{
+    return share_of(forecast, ps_forecast_load(forecast, region));
+}
+
+static void find_hottest(PsForecast *forecast)
+{
+    guint *hottest = forecast->hottest;
+    for (guint region = 0; region < forecast->regions; region++) {
+        PsWide load = ps_forecast_load(forecast, region);
+        if (load == 0)
+            continue;
+        guint place = forecast->hottest_count;
+        for (; place > 0 && ps_forecast_load(forecast, hottest[place - 1]) < load; place--)
+            if (place < PS_HOTTEST_REGIONS)
+                hottest[place] = hottest[place - 1];
+        if (place < PS_HOTTEST_REGIONS)
+            hottest[place] = region;
+        forecast->hottest_count = MIN(forecast->hottest_count + 1, PS_HOTTEST_REGIONS);
+    }
+}
+
+/* Pieces that fit a region are not enough, since cuts cannot part them from their neighbours. A
+ * bucket for each region always is. */
+static guint count_curing_buckets(const PsForecast *forecast, guint fewest)
+{
+    PsLoadLine salted = *forecast->line;
+    guint regions = forecast->regions;
+    for (salted.repeats = fewest; salted.repeats < regions;
+         salted.repeats += 1 + salted.repeats / 16) {
+        PsWide tolerable = ps_load_line_total(&salted) * TOLERABLE_PERCENT / 100 / regions;
+        if (ps_partition_fits(&salted, regions, tolerable))
+            return salted.repeats;
+    }
+    return regions;
+}
+
+static void find_hot_metric(PsForecast *forecast)
+{
+    const PsInventory *inventory = forecast->line->inventory;
+    const PsMetric *heaviest = ps_inventory_at(inventory, 0);
+    while (heaviest->load < forecast->line->largest)
+        heaviest++;
+    guint64 load = 0;
+    for (guint i = 0; i < inventory->metrics->len; i++)
+        if (ps_inventory_at(inventory, i)->uid == heaviest->uid)
+            load += ps_inventory_at(inventory, i)->load;
+
+    guint64 sum = forecast->line->before[forecast->line->length];
+    forecast->hot_metric = heaviest;
+    forecast->hot_share = (double)load / (double)sum;
+    guint fewest = (guint)(((PsWide)load * forecast->regions + sum - 1) / sum);
+    gboolean is_one_bucket =
+        !inventory->by_bucket || ps_layout_buckets(&forecast->line->layout) == 1;
+    forecast->curing_buckets = is_one_bucket ? count_curing_buckets(forecast, fewest) : fewest;
+}
+
+PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory,
+                            const GPtrArray *splits, guint32 hour, gboolean uids_are_free)
+{
+    PsForecast *forecast = g_new0(PsForecast, 1);
+    PsLoadLine *line = forecast->line = ps_load_line_new(layout, inventory);
+    guint regions = forecast->regions = splits->len + 1;
+    forecast->starts = g_new0(guint64, regions + 1);
+    for (guint i = 0; i < splits->len; i++)
+        forecast->starts[i + 1] = ps_load_line_position_of(line, splits->pdata[i], hour);
+    forecast->starts[regions] = ps_load_line_end(line);
+
+    find_hottest(forecast);
+    forecast->imbalance = regions * ps_forecast_share(forecast, forecast->hottest[0]);
+    /* With more buckets than regions, some region holds the heaviest metric more than once. */
+    guint copies = (line->repeats - 1) / regions + 1;
+    forecast->limit = MAX(1.0, regions * share_of(forecast, (PsWide)line->largest * copies));
+    forecast->best_possible =
+        uids_are_free ? forecast->limit
+                      : regions * share_of(forecast, ps_partition_least_peak(line, regions));
+    if (forecast->limit > TOLERABLE_PERCENT / 100.0)
+        find_hot_metric(forecast);
+    return forecast;
+}
+
+void ps_forecast_free(PsForecast *forecast)
+{
+    if (forecast == NULL)
+        return;
+    ps_load_line_free(forecast->line);
+    g_free(forecast->starts);
+    g_free(forecast);
+}
+
+static int compare_uids(gconstpointer a, gconstpointer b)
+{
+    guint64 left = ((const PsMetricShare *)a)->metric->uid;
+    guint64 right = ((const PsMetricShare *)b)->metric->uid;
+    return (left > right) - (left < right);
+}
+
+static int compare_shares(gconstpointer a, gconstpointer b)
+{
+    double left = ((const PsMetricShare *)a)->share;
+    double right = ((const PsMetricShare *)b)->share;
+    return left != right ? (left < right) - (left > right) : compare_uids(a, b);
+}
+
+static void merge_buckets(GArray *shares)
+{
+    g_array_sort(shares, compare_uids);
+    PsMetricShare *entries = &g_array_index(shares, PsMetricShare, 0);
+    guint kept = 1;
+    for (guint i = 1; i < shares->len; i++) {
+        if (compare_uids(&entries[kept - 1], &entries[i]) == 0)
+            entries[kept - 1].share += entries[i].share;
+        else
+            entries[kept++] = entries[i];
+    }
+    g_array_set_size(shares, kept);
+}
+
+GArray *ps_forecast_metrics(const PsForecast *forecast, guint region)
+{
+    const PsLoadLine *line = forecast->line;
+    guint64 start = forecast->starts[region];
+    guint64 positions = forecast->starts[region + 1] - start;
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(PsMetricShare));
+    for (guint64 i = 0; i < MIN(positions, line->length); i++) {
+        const PsMetric *metric = ps_inventory_at(line->inventory, (start + i) % line->length);
+        guint64 buckets = (positions - i - 1) / line->length + 1;
+        PsMetricShare entry = {metric, share_of(forecast, (PsWide)metric->load * buckets)};
+        if (metric->load > 0)
+            g_array_append_val(shares, entry);
+    }
+    if (line->inventory->by_bucket && shares->len > 1)
+        merge_buckets(shares);
+    g_array_sort(shares, compare_shares);
+    return shares;
+}

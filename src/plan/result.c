@@ -1,0 +1,128 @@
+#include "plan/result.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+static void free_table(gpointer data)
+{
+    PsTableResult *table = data;
+    g_clear_pointer(&table->splits, g_ptr_array_unref);
+    ps_forecast_free(table->forecast);
+    g_ptr_array_unref(table->findings);
+    ps_live_table_free(table->live);
+    g_ptr_array_unref(table->differences);
+    g_clear_pointer(&table->missing, g_ptr_array_unref);
+    g_clear_pointer(&table->extra, g_ptr_array_unref);
+    if (table->audit != NULL) {
+        ps_inventory_free(table->audit->load);
+        g_free(table->audit->requests);
+        g_ptr_array_unref(table->audit->better_cuts);
+        g_free(table->audit);
+    }
+    g_free(table);
+}
+
+PsResult *ps_result_new(const char *command)
+{
+    PsResult *result = g_new0(PsResult, 1);
+    result->command = command;
+    result->tables = g_ptr_array_new_with_free_func(free_table);
+    result->namespaces = g_ptr_array_new_with_free_func(g_free);
+    result->findings = ps_findings_new();
+    return result;
+}
+
+void ps_result_free(PsResult *result)
+{
+    g_free(result->server);
+    g_ptr_array_unref(result->tables);
+    ps_spec_free(result->spec);
+    g_ptr_array_unref(result->namespaces);
+    ps_inventory_free(result->inventory);
+    g_free(result->document);
+    g_ptr_array_unref(result->findings);
+    g_clear_error(&result->error);
+    g_free(result);
+}
+
+PsTableResult *ps_result_add_table(PsResult *result, const PsSchema *schema)
+{
+    PsTableResult *table = g_new(PsTableResult, 1);
+    *table = (PsTableResult){
+        .schema = schema,
+        .role = PS_ROLE_NONE,
+        .split.rule = PS_SPLIT_NONE,
+        .splits = ps_keys_new(),
+        .findings = ps_findings_new(),
+        .differences = ps_findings_new(),
+    };
+    g_ptr_array_add(result->tables, table);
+    return table;
+}
+
+void ps_result_take_spec(PsResult *result, PsSpec *spec)
+{
+    result->spec = spec;
+    g_ptr_array_extend_and_steal(result->findings, spec->findings);
+    spec->findings = ps_findings_new();
+}
+
+guint ps_result_count_findings(const PsResult *result, PsSeverity severity)
+{
+    guint count = ps_findings_count(result->findings, severity);
+    for (guint i = 0; i < result->tables->len; i++) {
+        const PsTableResult *table = result->tables->pdata[i];
+        count += ps_findings_count(table->findings, severity) +
+                 ps_findings_count(table->differences, severity);
+    }
+    return count;
+}
+
+guint ps_result_count_tables(const PsResult *result, PsState state)
+{
+    guint count = 0;
+    for (guint i = 0; i < result->tables->len; i++)
+        count += ((const PsTableResult *)result->tables->pdata[i])->state == state;
+    return count;
+}
+
+int ps_result_exit_status(const PsResult *result)
+{
+    if (result->error != NULL)
+        return ps_error_exit_status(result->error);
+    return ps_result_count_findings(result, PS_DRIFT) > 0 ? PS_EXIT_DRIFT : PS_EXIT_OK;
+}
+
+static int compare_servers(gconstpointer a, gconstpointer b)
+{
+    return strcmp(((const PsServerLoad *)a)->name, ((const PsServerLoad *)b)->name);
+}
+
+GArray *ps_table_result_servers(const PsTableResult *table)
+{
+    GArray *servers = g_array_new(FALSE, FALSE, sizeof(PsServerLoad));
+    if (table->live == NULL || table->live->state != PS_TABLE_ENABLED || !table->live->regions)
+        return servers;
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < table->live->regions->len; i++) {
+        const PsRegion *region = table->live->regions->pdata[i];
+        if (region->server == NULL)
+            continue;
+        if (!g_hash_table_contains(places, region->server)) {
+            g_hash_table_insert(places, region->server, GUINT_TO_POINTER(servers->len));
+            g_array_append_vals(servers, &(PsServerLoad){region->server}, 1);
+        }
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, region->server));
+        PsServerLoad *server = &g_array_index(servers, PsServerLoad, place);
+        server->regions++;
+        if (table->audit != NULL && table->forecast != NULL)
+            server->share += ps_forecast_share(table->forecast, i);
+        if (table->audit != NULL && table->audit->requests != NULL) {
+            server->reads += table->audit->requests[i].reads;
+            server->writes += table->audit->requests[i].writes;
+        }
+    }
+    g_array_sort(servers, compare_servers);
+    return servers;
+}
