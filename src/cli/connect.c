@@ -1,7 +1,7 @@
 #include "cli/connect.h"
 
 #include "cli/signals.h"
-#include "config/input.h"
+#include "input/file.h"
 #include "base/error.h"
 #include "base/units.h"
 

@@ -1,6 +1,6 @@
 #include "cli/load.h"
 
-#include "config/read-split.h"
+#include "input/spec-split.h"
 #include "base/error.h"
 #include "plan/plan.h"
 #include "model/schema-rules.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/run.h"
-#include "config/sources.h"
+#include "input/spec-sources.h"
 #include "ops/survey.h"
 
 /* Adds the flags to `sources`. */

@@ -1,6 +1,6 @@
 #include "cli/connect.h"
 #include "cli/verbs.h"
-#include "config/write-spec.h"
+#include "report/spec-writer.h"
 #include "model/schema-rules.h"
 #include "ops/export.h"
 

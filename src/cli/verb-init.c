@@ -1,6 +1,6 @@
 #include "cli/load.h"
 #include "cli/verbs.h"
-#include "config/starter.h"
+#include "report/starter-spec.h"
 
 static gboolean run_init(PsRun *run, GError **error)
 {

@@ -3,8 +3,8 @@
 #include "cli/connect.h"
 #include "cli/load.h"
 #include "cli/verbs.h"
-#include "config/inventory-file.h"
-#include "config/tally.h"
+#include "input/inventory-file.h"
+#include "input/point-counts.h"
 #include "base/error.h"
 #include "ops/audit.h"
 

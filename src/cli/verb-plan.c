@@ -1,6 +1,6 @@
 #include "cli/load.h"
 #include "cli/verbs.h"
-#include "config/write-spec.h"
+#include "report/spec-writer.h"
 #include "base/error.h"
 #include "report/shell.h"
 

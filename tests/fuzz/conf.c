@@ -1,6 +1,6 @@
 /* An opentsdb.conf and its rollup JSON, through to the plan and the starter spec. */
-#include "config/sources.h"
-#include "config/starter.h"
+#include "input/spec-sources.h"
+#include "report/starter-spec.h"
 #include "files.h"
 #include "fuzz.h"
 #include "plans.h"

@@ -4,7 +4,7 @@
  * linker sends ps_input_open here. */
 #pragma once
 
-#include "config/input.h"
+#include "input/file.h"
 
 /* Replaces all files. The first is called `first_name`. `data` must outlive their use. */
 void files_load(const char *first_name, const guint8 *data, gsize size);

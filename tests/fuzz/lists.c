@@ -1,8 +1,8 @@
 /* The files with one item a line: split keys, samples, inventories, put lines and the output of
  * `tsdb uid grep`. Each reader is given the whole input. */
-#include "config/inventory-file.h"
-#include "config/key-file.h"
-#include "config/tally.h"
+#include "input/inventory-file.h"
+#include "input/key-file.h"
+#include "input/point-counts.h"
 #include "fuzz.h"
 
 #define MOST_KEYS 100

@@ -1,7 +1,7 @@
 #include "plans.h"
 
-#include "config/sources.h"
-#include "config/write-spec.h"
+#include "input/spec-sources.h"
+#include "report/spec-writer.h"
 #include "plan/plan.h"
 #include "fuzz.h"
 

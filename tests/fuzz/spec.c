@@ -1,5 +1,5 @@
 /* A spec and the files that it names, through to the plan. */
-#include "config/sources.h"
+#include "input/spec-sources.h"
 #include "files.h"
 #include "fuzz.h"
 #include "plans.h"

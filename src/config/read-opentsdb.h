@@ -1,8 +1,0 @@
-/* A spec's `opentsdb` group, with the files that it names and the flags that stand for it. */
-#pragma once
-
-#include "config/node.h"
-#include "config/sources.h"
-
-/* `group` may be absent. The spec's tables are read already. */
-gboolean ps_read_opentsdb(PsNode group, const PsSources *sources, PsSpec *spec, GError **error);

@@ -1,8 +1,0 @@
-/* The tables that OpenTSDB's rollup JSON names. */
-#pragma once
-
-#include "config/input.h"
-#include "plan/spec.h"
-
-/* Adds to `rollup_tables`: each name once, and never the data table. */
-gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error);

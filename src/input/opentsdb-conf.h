@@ -1,0 +1,9 @@
+/* What opentsdb.conf says about tables and row keys. */
+#pragma once
+
+#include "input/file.h"
+#include "plan/spec.h"
+
+/* Sets the spec's layout, table names and special characters, and warns in its findings where
+ * OpenTSDB reads a line otherwise than its author meant. */
+gboolean ps_opentsdb_conf_read(PsInput *input, PsSpec *spec, GError **error);

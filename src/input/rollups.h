@@ -1,0 +1,8 @@
+/* The tables that OpenTSDB's rollup JSON names. */
+#pragma once
+
+#include "input/file.h"
+#include "plan/spec.h"
+
+/* Adds to `rollup_tables`: each name once, and never the data table. */
+gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error);

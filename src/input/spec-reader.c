@@ -1,0 +1,150 @@
+#include "input/spec-sources.h"
+
+#include "input/key-file.h"
+#include "input/spec-opentsdb.h"
+#include "input/spec-schema.h"
+#include "input/spec-split.h"
+#include "plan/implied-tables.h"
+#include "model/schema-rules.h"
+#include "model/setting.h"
+
+static gboolean check_table_group(PsNode node, GError **error)
+{
+    static const char *const known[] = {"name",     "role",       "families", "split",
+                                        "settings", "attributes", NULL};
+    for (guint i = 0; i < ps_node_count_members(node); i++) {
+        PsNode member = ps_node_member_at(node, i);
+        g_autofree char *name = ps_node_name(member);
+        if (ps_setting_by_name(ps_table_settings, name) != NULL)
+            return ps_node_fail(member, error, "it belongs in the table's settings = { ... }");
+        if (ps_setting_by_name(ps_family_settings, name) != NULL)
+            return ps_node_fail(member, error, "it belongs to a family, in `families`");
+    }
+    return ps_node_check_group(node, known, error);
+}
+
+static gboolean read_table(PsNode node, PsSpec *spec, guint *key_budget, GError **error)
+{
+    PsNode name_node = ps_node_member(node, "name");
+    g_autofree char *name = NULL;
+    int role = PS_ROLE_UNDECLARED;
+    if (!check_table_group(node, error) || !ps_node_get_text(name_node, &name, error) ||
+        !ps_node_get_choice(ps_node_member(node, "role"), ps_role_names, &role, error))
+        return FALSE;
+    if (name == NULL)
+        return ps_node_fail(node, error, "this table has no `name`");
+    if (!ps_check_table_name(name, error))
+        return ps_node_blame(name_node, error);
+
+    /* What is left to go wrong with a table is nearly always in its split. */
+    PsNode split = ps_node_member(node, "split");
+    g_autofree char *origin = ps_node_origin(ps_node_given(split) ? split : name_node);
+    PsTableSpec *table = ps_spec_add_table(spec, name, origin);
+    table->role = role;
+    return ps_read_schema(node, table->schema, error) &&
+           ps_read_split(split, &table->split, key_budget, error);
+}
+
+static gboolean read_tables(PsNode list, PsSpec *spec, GError **error)
+{
+    guint key_budget = PS_MAX_FILE_KEYS;
+    if (ps_node_count_elements(list) > PS_MAX_TABLES)
+        return ps_node_fail_limit(list, PS_MAX_TABLES, error);
+    for (guint i = 0; i < ps_node_count_elements(list); i++)
+        if (!read_table(ps_node_element(list, i), spec, &key_budget, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* A flag that changed nothing would leave its user believing in cuts that are not there. */
+static gboolean check_flags_used(const PsSources *sources, const PsSpec *spec, GError **error)
+{
+    gboolean regions_used = sources->regions == 0;
+    gboolean range_used = !sources->range.given;
+    for (guint i = 0; i < spec->tables->len; i++) {
+        const PsTableSpec *table = spec->tables->pdata[i];
+        const PsSplit *split = &table->split;
+        gboolean fitting = split->rule == PS_SPLIT_FITTING && table->role == PS_ROLE_DATA;
+        regions_used |= fitting || (ps_split_needs_layout(split->rule) && split->regions == 0);
+        range_used |= fitting || (split->rule == PS_SPLIT_UID && !split->range.given);
+    }
+    if (!regions_used || !range_used)
+        return ps_fail(error, PS_ERROR_USAGE,
+                       "%s would change nothing, since the spec says how its tables are split; "
+                       "change the spec instead",
+                       regions_used ? "--uid-range" : "--regions");
+    if (sources->compression != NULL && spec->opentsdb.implied == PS_IMPLY_NOTHING)
+        return ps_fail(error, PS_ERROR_USAGE,
+                       "--compression is for the tables that OpenTSDB implies; set `compression` "
+                       "in the spec's families instead");
+    return TRUE;
+}
+
+/* The same for the `opentsdb` group, where it could leave the data table with one region. */
+static gboolean check_group_used(PsNode group, const PsSpec *spec, GError **error)
+{
+    const PsOpenTsdb *opentsdb = &spec->opentsdb;
+    gboolean by_layout = FALSE;
+    gboolean by_keys = FALSE; /* which the range helps to review */
+    gboolean by_load = ps_node_given(ps_node_member(group, "metrics")); /* once, and now frozen */
+    for (guint i = 0; i < spec->tables->len; i++) {
+        const PsTableSpec *table = spec->tables->pdata[i];
+        PsSplitRule rule = table->split.rule;
+        by_layout |= rule == PS_SPLIT_FITTING || ps_split_needs_layout(rule);
+        by_keys |= rule != PS_SPLIT_NONE && ps_role_is_keyed_by_metric(table->role);
+        by_load |=
+            rule == PS_SPLIT_LOAD || (rule == PS_SPLIT_FITTING && opentsdb->inventory != NULL &&
+                                      !opentsdb->split.range.given);
+    }
+    PsNode size = ps_node_member(group, "regions");
+    if (!ps_node_given(size) && !by_keys)
+        size = ps_node_member(group, "range");
+    if (ps_node_given(size) && !by_layout)
+        return ps_node_fail(size, error,
+                            "no table uses this; add all_tables = true for OpenTSDB's own tables, "
+                            "or split = { by = \"uid\"; } to one of those listed");
+    PsNode growth = ps_node_member(group, "growth");
+    if (ps_node_given(growth) && !by_load)
+        return ps_node_fail(growth, error,
+                            "it is for a split by load, which needs an inventory and no range; "
+                            "with a range, raise its end instead");
+    return TRUE;
+}
+
+PsSpec *ps_spec_load(const PsSources *sources, GError **error)
+{
+    static const char *const known[] = {"server", "opentsdb", "tables", NULL};
+    g_autoptr(PsSpec) spec = ps_spec_new();
+    g_autoptr(PsDocument) document = NULL;
+    if (sources->spec != NULL && (document = ps_document_read(sources->spec, error)) == NULL)
+        return NULL;
+    PsNode root = document != NULL ? ps_document_root(document) : (PsNode){0};
+    if (!ps_node_check_group(root, known, error) ||
+        !ps_node_get_text(ps_node_member(root, "server"), &spec->server, error) ||
+        !read_tables(ps_node_member(root, "tables"), spec, error) ||
+        !ps_read_opentsdb(ps_node_member(root, "opentsdb"), sources, spec, error) ||
+        !ps_spec_complete(spec, error))
+        return NULL;
+    if (sources->describes_live_tables)
+        return g_steal_pointer(&spec);
+    if (spec->tables->len == 0)
+        return ps_fail_null(error, PS_ERROR_INPUT,
+                            "%s: it lists no table; `hbase-presplit init` prints a starter spec",
+                            ps_input_name(sources->spec));
+    if (!check_flags_used(sources, spec, error) ||
+        !check_group_used(ps_node_member(root, "opentsdb"), spec, error))
+        return NULL;
+    return g_steal_pointer(&spec);
+}
+
+gboolean ps_input_is_spec(PsInput *input, gboolean *is_spec, GError **error)
+{
+    const GString *start = ps_input_peek(input, error);
+    if (start == NULL)
+        return FALSE;
+    *is_spec =
+        g_str_has_suffix(ps_input_name(input), ".cfg") ||
+        g_regex_match_simple("^(\\xEF\\xBB\\xBF)?\\s*(server|opentsdb|tables)\\s*[=:]", start->str,
+                             G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+    return TRUE;
+}

@@ -1,0 +1,12 @@
+/* A table's families, settings and attributes in a spec. */
+#pragma once
+
+#include "input/spec-node.h"
+#include "model/schema.h"
+
+/* Reads `families`, `settings` and `attributes` from a table's group. */
+gboolean ps_read_schema(PsNode table, PsSchema *schema, GError **error);
+
+/* Reads a group of family settings into `values`. `others` may also be in it, and are skipped. */
+gboolean ps_read_family_settings(PsNode group, const char *const *others, GTree *values,
+                                 GError **error);

@@ -1,0 +1,221 @@
+#include "input/spec-split.h"
+
+#include <string.h>
+
+#include "input/key-file.h"
+#include "base/units.h"
+
+static const char *const all_settings[] = {"by",   "regions", "range", "growth", "keys",
+                                           "file", "first",   "last",  NULL};
+
+static const char *const settings_by_rule[][5] = {
+    [PS_SPLIT_UID] = {"by", "regions", "range"},
+    [PS_SPLIT_SALT] = {"by", "regions"},
+    [PS_SPLIT_LOAD] = {"by", "regions", "growth"},
+    [PS_SPLIT_KEYS] = {"by", "regions", "keys", "file"},
+    [PS_SPLIT_HEX] = {"by", "regions", "first", "last"},
+    [PS_SPLIT_DECIMAL] = {"by", "regions", "first", "last"},
+    [PS_SPLIT_UNIFORM] = {"by", "regions", "first", "last"},
+    [PS_SPLIT_SAMPLE] = {"by", "regions", "file"},
+};
+
+static gboolean parse_ends(const char *first, const char *last, PsUidRange *range, GError **error)
+{
+    range->given = TRUE;
+    if (!ps_parse_count(first, &range->first, error) || !ps_parse_count(last, &range->last, error))
+        return FALSE;
+    if (range->first > range->last)
+        return ps_fail(error, PS_ERROR_INPUT, "the UID range runs backwards, from %s to %s", first,
+                       last);
+    return TRUE;
+}
+
+gboolean ps_parse_uid_range(const char *text, PsUidRange *range, GError **error)
+{
+    const char *dash = *text != '\0' ? strchr(text + 1, '-') : NULL;
+    g_autofree char *first = dash != NULL ? g_strndup(text, dash - text) : g_strdup("1");
+    g_autofree char *last = g_strdup(dash != NULL ? dash + 1 : text);
+    return parse_ends(g_strstrip(first), g_strstrip(last), range, error);
+}
+
+gboolean ps_parse_regions(const char *text, guint *regions, GError **error)
+{
+    guint64 count = 0;
+    if (!ps_parse_count(text, &count, error))
+        return FALSE;
+    if (count == 0)
+        return ps_fail(error, PS_ERROR_INPUT, "a table has at least 1 region, not 0");
+    if (count > PS_MAX_REGIONS)
+        return ps_fail(error, PS_ERROR_LIMIT, "%s is more than %d regions, which is the limit",
+                       text, PS_MAX_REGIONS);
+    *regions = (guint)count;
+    return TRUE;
+}
+
+static gboolean read_range(PsNode node, PsUidRange *range, GError **error)
+{
+    guint count = ps_node_count_elements(node);
+    g_autofree char *first = NULL;
+    g_autofree char *last = NULL;
+    if (!ps_node_given(node))
+        return TRUE;
+    if (count != 1 && count != 2)
+        return ps_node_fail(node, error, "expected [FIRST, LAST], without thousands separators");
+    if (!ps_node_get_text(ps_node_element(node, 0), &first, error) ||
+        !ps_node_get_text(ps_node_element(node, count - 1), &last, error))
+        return FALSE;
+    return (count == 1 ? ps_parse_uid_range(last, range, error)
+                       : parse_ends(first, last, range, error)) ||
+           ps_node_blame(node, error);
+}
+
+static gboolean parse_growth(char *text, PsGrowth *growth, GError **error)
+{
+    growth->given = TRUE;
+    growth->is_percentage = g_str_has_suffix(text, "%");
+    text[strlen(text) - growth->is_percentage] = '\0';
+    if (!ps_parse_count(g_strstrip(text), &growth->amount, NULL))
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "expected a number of metrics, such as 500, or a whole percentage of those "
+                       "listed, such as \"25%%\"");
+    return TRUE;
+}
+
+gboolean ps_read_split_size(PsNode group, PsSplit *split, GError **error)
+{
+    PsNode regions_node = ps_node_member(group, "regions");
+    PsNode growth_node = ps_node_member(group, "growth");
+    g_autofree char *regions = NULL;
+    g_autofree char *growth = NULL;
+    if (!ps_node_get_text(regions_node, &regions, error) ||
+        !ps_node_get_text(growth_node, &growth, error))
+        return FALSE;
+    if (regions != NULL && !ps_parse_regions(regions, &split->regions, error))
+        return ps_node_blame(regions_node, error);
+    if (growth != NULL && !parse_growth(growth, &split->growth, error))
+        return ps_node_blame(growth_node, error);
+    return read_range(ps_node_member(group, "range"), &split->range, error);
+}
+
+static gboolean check_quoted(PsNode node, GError **error)
+{
+    return !ps_node_given(node) || ps_node_is_quoted(node) ||
+           ps_node_fail(node, error,
+                        "write a key in quotes: \"100\" is three characters, and \"\\x64\" the "
+                        "byte 100");
+}
+
+static gboolean read_end(PsNode node, PsSplitRule rule, GBytes **end, GError **error)
+{
+    if (!ps_node_get_key(node, end, error) ||
+        (rule == PS_SPLIT_UNIFORM && !check_quoted(node, error)))
+        return FALSE;
+    if (*end == NULL)
+        return TRUE;
+    gsize size = 0;
+    const char *text = g_bytes_get_data(*end, &size);
+    if (!ps_check_key_size(*end, error))
+        return ps_node_blame(node, error);
+    if (rule == PS_SPLIT_HEX && size > 2 && g_ascii_strncasecmp(text, "0x", 2) == 0) {
+        g_autoptr(GBytes) whole = *end;
+        *end = g_bytes_new_from_bytes(whole, 2, size - 2);
+    }
+    return TRUE;
+}
+
+static gboolean check_one_key(GBytes *key, GError **error)
+{
+    g_autofree char *text = ps_key_format(key, PS_KEY_TEXT);
+    if (strpbrk(text, ",;") != NULL || strstr(text, "\\x20") != NULL)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "this may be one key or several; write each in quotes of its own, between "
+                       "brackets: [ \"a\", \"b\" ]");
+    return TRUE;
+}
+
+static GPtrArray *read_listed_keys(PsNode list, GError **error)
+{
+    g_autoptr(PsKeyList) keys = ps_key_list_new(TRUE, PS_MAX_REGIONS - 1);
+    for (guint i = 0; i < ps_node_count_elements(list); i++) {
+        PsNode node = ps_node_element(list, i);
+        g_autoptr(GBytes) key = NULL;
+        if (!ps_node_get_key(node, &key, error) || !check_quoted(node, error))
+            return NULL;
+        if ((node.is_whole_list && !check_one_key(key, error)) ||
+            !ps_key_list_add(keys, key, ps_node_line(node), error)) {
+            ps_node_locate(node, error);
+            return NULL;
+        }
+    }
+    return ps_key_list_finish(keys);
+}
+
+static GPtrArray *read_keys_from(PsNode file, gboolean are_cuts, guint *key_budget, GError **error)
+{
+    g_autofree char *path = NULL;
+    if (!ps_node_get_path(file, &path, error))
+        return NULL;
+    g_autoptr(PsInput) input = ps_input_open(path, error);
+    if (input == NULL) {
+        ps_node_locate(file, error);
+        return NULL;
+    }
+    GPtrArray *keys = ps_key_file_read(input, are_cuts, *key_budget, error);
+    *key_budget -= keys != NULL ? keys->len : 0;
+    return keys;
+}
+
+static gboolean read_keys(PsNode group, PsSplit *split, guint *key_budget, GError **error)
+{
+    PsNode list = ps_node_member(group, "keys");
+    PsNode file = ps_node_member(group, "file");
+    gboolean are_cuts = split->rule == PS_SPLIT_KEYS;
+    if (ps_node_given(list) == ps_node_given(file))
+        return ps_node_fail(group, error, "%s",
+                            are_cuts ? "give either `keys` or `file`"
+                                     : "give the `file` of sample keys");
+    split->keys = ps_node_given(list) ? read_listed_keys(list, error)
+                                      : read_keys_from(file, are_cuts, key_budget, error);
+    if (split->keys == NULL)
+        return FALSE;
+    split->style = ps_keys_guess_style(split->keys);
+    if (are_cuts && split->regions != 0 && split->regions != split->keys->len + 1)
+        return ps_node_fail(ps_node_member(group, "regions"), error,
+                            "%u keys make %u regions, not %u", split->keys->len,
+                            split->keys->len + 1, split->regions);
+    return TRUE;
+}
+
+static gboolean read_rule(PsNode group, PsSplit *split, GError **error)
+{
+    int rule = ps_node_given(ps_node_member(group, "keys")) ? PS_SPLIT_KEYS : -1;
+    if (!ps_node_check_group(group, all_settings, error) ||
+        !ps_node_get_choice(ps_node_member(group, "by"), ps_split_rule_names, &rule, error))
+        return FALSE;
+    if (rule < 0) {
+        g_autofree char *rules = g_strjoinv(", ", (char **)ps_split_rule_names);
+        return ps_node_fail(group, error, "say how to split: `by` is one of %s", rules);
+    }
+    split->rule = rule;
+    for (guint i = 0; i < ps_node_count_members(group); i++) {
+        PsNode member = ps_node_member_at(group, i);
+        g_autofree char *name = ps_node_name(member);
+        g_autofree char *taken = g_strjoinv(", ", (char **)settings_by_rule[rule] + 1);
+        if (!g_strv_contains(settings_by_rule[rule], name))
+            return ps_node_fail(member, error, "a split by \"%s\" takes only %s",
+                                ps_split_rule_names[rule], taken);
+    }
+    return TRUE;
+}
+
+gboolean ps_read_split(PsNode group, PsSplit *split, guint *key_budget, GError **error)
+{
+    if (!ps_node_given(group))
+        return TRUE;
+    if (!read_rule(group, split, error) || !ps_read_split_size(group, split, error))
+        return FALSE;
+    if (split->rule == PS_SPLIT_KEYS || split->rule == PS_SPLIT_SAMPLE)
+        return read_keys(group, split, key_budget, error);
+    return read_end(ps_node_member(group, "first"), split->rule, &split->first, error) &&
+           read_end(ps_node_member(group, "last"), split->rule, &split->last, error);
+}
