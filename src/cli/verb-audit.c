@@ -1,7 +1,7 @@
 #include "cli/connect.h"
 #include "cli/load.h"
 #include "cli/verbs.h"
-#include "hbase/jmx.h"
+#include "cluster/jmx.h"
 #include "ops/audit.h"
 #include "report/shell.h"
 

@@ -3,7 +3,7 @@
 #include "plan/audit.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "hbase/jmx.h"
+#include "cluster/jmx.h"
 #include "ops/inspect.h"
 #include "ops/uid-table.h"
 

@@ -1,7 +1,7 @@
 #include "ops/session.h"
 
 #include "base/error.h"
-#include "wire/deadline.h"
+#include "base/deadline.h"
 
 #define FIRST_PAUSE (20 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_PAUSE (500 * G_TIME_SPAN_MILLISECOND)

@@ -1,7 +1,7 @@
 /* A run's connection to the gateway, and its patience with faults that pass. */
 #pragma once
 
-#include "hbase/rows.h"
+#include "cluster/thrift/rows.h"
 
 /* Hears what the run is busy with, from any thread. */
 typedef void (*PsProgressFunc)(gpointer data, const char *activity);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "opentsdb/inventory.h"
-#include "hbase/rows.h"
+#include "cluster/thrift/rows.h"
 #include "ops/session.h"
 
 typedef struct {

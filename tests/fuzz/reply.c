@@ -2,7 +2,7 @@
  *
  * An input is a byte for the mode, a byte for the operation, and replies with SEPARATOR between. */
 #include "fuzz.h"
-#include "hbase/rows.h"
+#include "cluster/thrift/rows.h"
 #include "script.h"
 
 enum {

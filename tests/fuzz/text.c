@@ -5,10 +5,10 @@
 #include "opentsdb/row-key.h"
 #include "model/setting.h"
 #include "fuzz.h"
-#include "hbase/jmx.h"
-#include "hbase/refusal.h"
-#include "hbase/region-info.h"
-#include "wire/http-head.h"
+#include "cluster/jmx.h"
+#include "cluster/java-error.h"
+#include "cluster/meta-row.h"
+#include "net/http-head.h"
 
 static void check_printable(const char *text)
 {

@@ -1,5 +1,5 @@
 /* A Kerberos that accepts every token and wraps nothing, so that a script can speak SASL. */
-#include "wire/kerberos.h"
+#include "net/kerberos.h"
 
 gboolean ps_kerberos_check_built(GError **error G_GNUC_UNUSED)
 {

@@ -1,7 +1,7 @@
 #include "script.h"
 
 #include "base/error.h"
-#include "wire/link.h"
+#include "net/link.h"
 
 typedef struct {
     PsLink link;

@@ -4,7 +4,7 @@
  * linker leaves those out, and a program that uses them can open no socket. */
 #pragma once
 
-#include "hbase/gateway.h"
+#include "cluster/thrift/gateway.h"
 
 /* The bytes of a string literal, which may hold NULs, and their count. */
 #define LITERAL(text) (text), sizeof(text) - 1

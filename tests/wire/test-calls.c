@@ -1,6 +1,6 @@
 /* What is sent again and what is not, and replies that are valid Thrift and make no sense. */
 #include "expect.h"
-#include "hbase/rows.h"
+#include "cluster/thrift/rows.h"
 #include "message.h"
 
 #define YES "\2\0\0\1\0"

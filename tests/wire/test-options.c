@@ -1,6 +1,6 @@
 /* Addresses, and options that contradict each other. */
 #include "expect.h"
-#include "hbase/gateway.h"
+#include "cluster/thrift/gateway.h"
 
 #define SECRET "hunter2"
 

@@ -1,7 +1,7 @@
 /* Damaged replies. Most of these crash Thrift's own protocols, or pass for a success. */
 #include "expect.h"
 #include "message.h"
-#include "wire/link.h"
+#include "net/link.h"
 
 #define METHOD "getTableNamesByPattern"
 

@@ -1,6 +1,6 @@
 /* Java stack traces become one line with the cause and the remedy. */
 #include "expect.h"
-#include "hbase/refusal.h"
+#include "cluster/java-error.h"
 
 #define HBASE "org.apache.hadoop.hbase."
 #define FRAME(method) "\tat " HBASE method "(Source.java:1)\n"

@@ -1,0 +1,25 @@
+/* The request counts that a region server's web UI shows. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "net/options.h"
+
+typedef struct {
+    guint64 reads;
+    guint64 writes;
+} PsRequestCounts;
+
+/* Checks an address, HOST[:PORT] or an http:// or https:// URL, and opens no socket. */
+gboolean ps_jmx_check_address(const char *address, GError **error);
+
+/* Asks the region server at `address`, and adds to `counts` (encoded region name to
+ * PsRequestCounts, both freed with g_free). A region that is there already keeps the larger counts.
+ * Of `options` it uses the timeout, the CA, the client certificate and Kerberos; never the
+ * gateway's headers. */
+gboolean ps_jmx_read_request_counts(const char *address, const PsWireOptions *options,
+                                    GCancellable *cancellable, GHashTable *counts, GError **error);
+
+/* The same for a page that is in memory. */
+gboolean ps_jmx_parse_request_counts(const char *page, gsize size, GHashTable *counts,
+                                     GError **error);
