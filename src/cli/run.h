@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 #include "plan/result.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 #include "report/progress.h"
 
 typedef struct {

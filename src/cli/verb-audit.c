@@ -1,5 +1,5 @@
 #include "cli/connect.h"
-#include "cli/load.h"
+#include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "cluster/jmx.h"
 #include "ops/audit.h"

@@ -1,4 +1,4 @@
-#include "cli/load.h"
+#include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "report/starter-spec.h"
 

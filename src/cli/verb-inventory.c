@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "cli/connect.h"
-#include "cli/load.h"
+#include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "input/inventory-file.h"
 #include "input/point-counts.h"

@@ -1,4 +1,4 @@
-#include "cli/load.h"
+#include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "report/spec-writer.h"
 #include "base/error.h"

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "model/schema-rules.h"
-#include "ops/creation.h"
+#include "ops/new-table.h"
 #include "ops/pins.h"
 
 /* A default gateway serves 16 connections at a time, for all its clients. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/result.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 /* Checks every table first, and writes nothing in a dry run or if any has drifted. Drift is in the
  * result, and is no failure. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/compare.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 /* Follows one table from its create to its last region opening. */
 typedef struct {

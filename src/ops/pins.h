@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plan/result.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 /* Comes after the UID table was inspected. */
 gboolean ps_pins_verify(const PsSession *session, PsResult *result, gboolean missing_is_work,

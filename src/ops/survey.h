@@ -2,7 +2,7 @@
 #pragma once
 
 #include "opentsdb/series-counts.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 typedef struct {
     guint hours;      /* back from the newest row */

@@ -3,7 +3,7 @@
 
 #include "opentsdb/inventory.h"
 #include "cluster/thrift/rows.h"
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 typedef struct {
     PsColumn uids;  /* forward cells, by name, and the counter */

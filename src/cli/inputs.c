@@ -1,4 +1,4 @@
-#include "cli/load.h"
+#include "cli/inputs.h"
 
 #include "input/spec-split.h"
 #include "base/error.h"

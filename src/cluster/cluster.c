@@ -1,4 +1,4 @@
-#include "ops/session.h"
+#include "cluster/cluster.h"
 
 #include "base/error.h"
 #include "base/deadline.h"

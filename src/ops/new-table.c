@@ -1,4 +1,4 @@
-#include "ops/creation.h"
+#include "ops/new-table.h"
 
 #include "base/error.h"
 
