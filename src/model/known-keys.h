@@ -1,0 +1,44 @@
+/* The keys of a descriptor that HBase itself reads, and how it reads each. They are taken from the
+ * source of HBase 2.6. The named settings are in setting.h. */
+#pragma once
+
+#include <glib.h>
+
+#define PS_REGION_QUOTA_KEY "hbase.namespace.quota.maxregions"
+#define PS_TABLE_QUOTA_KEY "hbase.namespace.quota.maxtables"
+
+/* Where a key and its value are stored. */
+typedef enum {
+    PS_PLACE_TABLE = 1 << 0,
+    PS_PLACE_FAMILY = 1 << 1,
+    PS_PLACE_CONFIGURATION = 1 << 2, /* a family's overrides of hbase-site.xml */
+    PS_PLACE_NAMESPACE = 1 << 3,
+} PsPlace;
+
+typedef enum {
+    PS_READ_AS_TEXT, /* if it has choices, other text is no error, but does not count */
+    PS_READ_AS_INT,  /* 32 bits */
+    PS_READ_AS_LONG, /* 64 bits */
+    PS_READ_AS_FRACTION,
+    PS_READ_AS_SWITCH, /* other text than true or false is no error, but does not count */
+    PS_READ_AS_CHOICE, /* in any letter case */
+    PS_READ_AS_EXACT_CHOICE,
+    PS_READ_AS_CLASS,   /* a Java class, or one of the choices */
+    PS_READ_AS_CLASSES, /* several, with commas between */
+} PsReading;
+
+typedef struct {
+    const char *key;
+    guint places; /* PsPlace: where HBase looks for it */
+    PsReading reading;
+    const char *const *choices; /* ends with NULL; may be NULL */
+    gboolean has_minimum;       /* below it a region cannot open, take writes or flush */
+    double minimum;
+    gint64 maximum; /* 0: that of the type */
+} PsKnownKey;
+
+/* Ends with a NULL `key`. */
+extern const PsKnownKey ps_known_keys[];
+
+/* Returns NULL for a key that HBase is not known to read. Letter case counts, as in HBase. */
+const PsKnownKey *ps_known_key_find(const char *key);

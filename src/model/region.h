@@ -1,0 +1,77 @@
+/* A live region, and the servers that can hold it. */
+#pragma once
+
+#include "base/key.h"
+
+/* What the region's server reports. Requests count from the time when the region opened. */
+typedef struct {
+    gboolean known;
+    guint64 reads;
+    guint64 writes;
+    guint64 stored_bytes; /* in files; HBase rounds it to whole MiB */
+    guint64 memstore_bytes;
+    guint files;
+    double locality; /* the share of its files' blocks that lie on its own host */
+} PsRegionLoad;
+
+/* Whether HBase would split or merge the region now. */
+typedef struct {
+    gboolean known;
+    gboolean has_references; /* it still reads the files of the region that it was made from */
+    gboolean compacting;
+    gboolean splittable;
+    gboolean mergeable;
+} PsRegionReadiness;
+
+typedef struct {
+    /* From hbase:meta. */
+    GBytes *start;      /* empty for the first region */
+    GBytes *end;        /* empty for the last */
+    char *server;       /* "host:port"; NULL when it has none */
+    char *encoded_name; /* as in HBase's web UI and JMX; may be NULL */
+    gboolean open;      /* a server has it open */
+    GBytes *name;       /* its row key there; may be NULL */
+    GBytes *info;       /* the RegionInfo message, without "PBUF"; may be NULL */
+    guint64 opening;    /* changes each time that the region or a replica of it opens; may be 0 */
+    guint closed_replicas;      /* secondary ones that no server has open */
+    gboolean has_merge_parents; /* HBase refuses to merge it until its janitor has passed */
+
+    /* From its server: see cluster/servers.h. */
+    PsRegionLoad load;
+    PsRegionReadiness readiness;
+} PsRegion;
+
+typedef struct {
+    char *name; /* "host:port" */
+    guint64 start_code;
+    guint regions;           /* of all tables */
+    gboolean in_group;       /* the table's server group has it, or the cluster has no groups */
+    gboolean group_is_guess; /* the user may not read the groups, so it is in if it has a region */
+    gboolean drained;        /* decommissioned. HBase still obeys a move to it. */
+} PsServer;
+
+/* The switches of a whole cluster. */
+typedef struct {
+    gboolean balancer;
+    gboolean normalizer;
+    gboolean split;
+    gboolean merge;
+} PsSwitches;
+
+/* The caller frees the copy. */
+PsRegion *ps_region_copy(const PsRegion *region);
+
+/* An empty array that owns its regions. */
+GPtrArray *ps_regions_new(void);
+void ps_region_free(PsRegion *region);
+
+/* The start keys of all regions but the first. */
+GPtrArray *ps_regions_splits(const GPtrArray *regions);
+
+/* FALSE for NULL. */
+gboolean ps_regions_all_open(const GPtrArray *regions);
+
+/* Returns an empty array that owns its PsServer. */
+GPtrArray *ps_servers_new(void);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsRegion, ps_region_free)

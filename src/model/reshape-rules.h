@@ -1,0 +1,31 @@
+/* What a table's descriptor says about splitting and merging its regions. */
+#pragma once
+
+#include "model/schema.h"
+
+/* Each returns a phrase that names the setting in the way, such as "SPLIT_ENABLED is false", or
+ * NULL if there is none. */
+const char *ps_schema_forbids_splits(const PsSchema *schema);
+const char *ps_schema_forbids_merges(const PsSchema *schema);
+
+/* The same for a setting under which a new region never lets go of its parent's files, so that it
+ * can be neither split nor merged again. */
+const char *ps_schema_forbids_compactions(const PsSchema *schema);
+
+/* The same for a coprocessor or a split policy of the table's own, which may rely on boundaries. */
+const char *ps_schema_relies_on_boundaries(const PsSchema *schema);
+
+/* Whether ps_schema_restrict_split may change a key. */
+gboolean ps_schema_restricts_splits(const PsSchema *schema);
+
+/* Returns the key at which the table wants a split at `key` to be made: `key` itself, or under a
+ * prefix restriction or policy its prefix. The caller frees it. */
+GBytes *ps_schema_restrict_split(const PsSchema *schema, GBytes *key);
+
+/* Returns the bytes of its files above which HBase splits a region by itself, on a server
+ * that holds `regions_on_server` of the table's regions. Where the descriptor is silent, HBase's
+ * defaults are assumed. G_MAXUINT64 if it never does. */
+guint64 ps_schema_split_size(const PsSchema *schema, guint regions_on_server);
+
+/* Whether the descriptor sets the largest size of a region, or leaves it to the servers. */
+gboolean ps_schema_sets_max_size(const PsSchema *schema);
