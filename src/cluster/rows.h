@@ -1,0 +1,37 @@
+/* Reading and writing cells. */
+#pragma once
+
+#include "cluster/cluster.h"
+
+/* The two reads bear with faults that pass. The caller frees what they return. */
+
+/* Returns PsRow; fewer than `limit` only where the range ends. It leaves no scanner open, and stays
+ * out of the block cache. */
+GPtrArray *ps_cluster_scan(const PsCluster *cluster, const PsScan *scan, GError **error);
+
+/* Returns the value (GBytes) of `column` in each of `rows`, in their order; NULL where there is
+ * none. Any number of rows may be asked for. */
+GPtrArray *ps_cluster_get(const PsCluster *cluster, const PsColumn *column, const GPtrArray *rows,
+                          GError **error);
+
+/* The writes are atomic, and are tried once: only the caller knows whether a repeat is safe. */
+
+gboolean ps_cluster_increment(const PsCluster *cluster, const PsColumn *column, GBytes *row,
+                              gint64 amount, gint64 *result, GError **error);
+
+/* Stores `value` if the cell holds `expected`, or is absent when that is NULL. */
+gboolean ps_cluster_check_and_put(const PsCluster *cluster, const PsColumn *column, GBytes *row,
+                                  GBytes *expected, GBytes *value, gboolean *stored,
+                                  GError **error);
+
+/* Stores each of `values` (GBytes) in its row of `rows` if that cell is absent, and sets as many of
+ * `stored`. Each row is atomic, and the whole is not: after a failure any of them may be stored. */
+gboolean ps_cluster_put_if_absent(const PsCluster *cluster, const PsColumn *column,
+                                  const GPtrArray *rows, const GPtrArray *values, gboolean *stored,
+                                  GError **error);
+
+/* Whether that takes few calls, and not one for each row. */
+static inline gboolean ps_cluster_batches_puts(const PsCluster *cluster)
+{
+    return cluster->connection->route->put_if_absent != NULL;
+}

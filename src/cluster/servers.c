@@ -1,0 +1,32 @@
+#include "cluster/servers.h"
+
+GPtrArray *ps_cluster_read_servers(const PsCluster *cluster, const char *table, GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, read_servers, table);
+}
+
+gboolean ps_cluster_read_loads(const PsCluster *cluster, PsLiveTable *table, GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, read_loads, table);
+}
+
+gboolean ps_cluster_read_readiness(const PsCluster *cluster, PsRegion *const *regions, guint count,
+                                   GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, read_readiness, regions, count);
+}
+
+gboolean ps_cluster_read_switches(const PsCluster *cluster, PsSwitches *switches, GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, read_switches, switches);
+}
+
+gboolean ps_cluster_compact(const PsCluster *cluster, const PsRegion *region, GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, compact, region);
+}
+
+gboolean ps_cluster_scan_catalog(const PsCluster *cluster, GError **error)
+{
+    PS_RETURN_RETRIED(cluster, error, scan_catalog);
+}

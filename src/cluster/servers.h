@@ -1,0 +1,27 @@
+/* What the master and the region servers themselves know. Each call bears with faults that pass. */
+#pragma once
+
+#include "cluster/cluster.h"
+
+/* Returns PsServer for each live region server, by name. `table` decides `in_group`. Without
+ * PS_CAN_SEE_SERVERS there are only those that hbase:meta names, each in the group and not drained.
+ */
+GPtrArray *ps_cluster_read_servers(const PsCluster *cluster, const char *table, GError **error);
+
+/* Sets the `load` of each of the table's regions. That of a region on the move stays unknown.
+ * It needs PS_CAN_SEE_SERVERS. */
+gboolean ps_cluster_read_loads(const PsCluster *cluster, PsLiveTable *table, GError **error);
+
+/* The rest need PS_CAN_RESHAPE. */
+
+/* Sets each region's `readiness`. That of a region on the move stays unknown. */
+gboolean ps_cluster_read_readiness(const PsCluster *cluster, PsRegion *const *regions, guint count,
+                                   GError **error);
+
+gboolean ps_cluster_read_switches(const PsCluster *cluster, PsSwitches *switches, GError **error);
+
+/* Queues a major compaction, which rewrites the files that the region has from its parent. */
+gboolean ps_cluster_compact(const PsCluster *cluster, const PsRegion *region, GError **error);
+
+/* Has the master's janitor forget the parents that no region needs any more. */
+gboolean ps_cluster_scan_catalog(const PsCluster *cluster, GError **error);
