@@ -1,0 +1,42 @@
+/* What hbase-site.xml tells a client: where the cluster is, and how it is secured. */
+#pragma once
+
+#include <glib.h>
+
+/* A file of keys or certificates. */
+typedef struct {
+    char *path;   /* NULL if none is named */
+    char *type;   /* in capitals, such as "PEM", "PKCS12" or "JKS" */
+    char *origin; /* "FILE:LINE: NAME" */
+} PsKeyStore;
+
+/* A string is NULL where the files do not set it, unless its comment names a default. */
+typedef struct {
+    char *path; /* of the hbase-site.xml */
+
+    char *hosts;        /* HOST[:PORT] with commas between; by default localhost */
+    char *hosts_origin; /* for messages */
+    guint16 port;       /* of a host that names none */
+    char *parent; /* by default /hbase; NULL if the hosts are HBase's servers, not ZooKeeper's */
+
+    gboolean uses_kerberos; /* without it, the next five are NULL */
+    char *master_principal;
+    char *region_principal;
+    const char
+        *protection; /* the weakest that is listed: "authentication", "integrity" or "privacy" */
+    char *keytab;
+    char *principal;
+
+    gboolean uses_tls; /* without it, the next three are empty */
+    PsKeyStore truststore;
+    PsKeyStore keystore;
+    char *keystore_password;
+} PsHbaseSite;
+
+/* `path` is the file, or its folder. A core-site.xml in that folder is read first, as HBase does.
+ */
+PsHbaseSite *ps_hbase_site_read(const char *path, GError **error);
+
+void ps_hbase_site_free(PsHbaseSite *site);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsHbaseSite, ps_hbase_site_free)
