@@ -1,0 +1,94 @@
+#include "plan/compare-changes.h"
+
+#include "plan/change-values.h"
+#include "plan/compare-values.h"
+#include "plan/harms.h"
+
+static void compare_family(const PsTableResult *table, const PsFamily *wanted,
+                           const PsFamily *found, gboolean exact, GPtrArray *changes)
+{
+    PsChange place = {.table = table->schema->name,
+                      .family = wanted->name,
+                      .seen_values = found->values,
+                      .seen_configuration = found->configuration};
+    /* OpenTSDB's names must never expire, whether or not the spec says so. */
+    g_autoptr(GTree) values = ps_values_new();
+    if (table->role == PS_ROLE_UID)
+        ps_values_set(values, "TTL", PS_TTL_FOREVER);
+    ps_values_set_all(values, wanted->values);
+    ps_find_value_changes(values, found->values, &place, exact, changes);
+    place.in_configuration = TRUE;
+    ps_find_value_changes(wanted->configuration, found->configuration, &place, exact, changes);
+}
+
+static void compare_families(const PsTableResult *table, gboolean exact, GPtrArray *changes)
+{
+    const PsSchema *planned = table->schema;
+    const PsSchema *live = table->live->schema;
+    for (guint i = 0; i < planned->families->len; i++) {
+        const PsFamily *wanted = planned->families->pdata[i];
+        const PsFamily *found = ps_schema_find_family(live, wanted->name);
+        if (found != NULL)
+            compare_family(table, wanted, found, exact, changes);
+        else
+            ps_changes_add(changes, &(PsChange){.kind = PS_CHANGE_ADD_FAMILY,
+                                                .table = planned->name,
+                                                .family = wanted->name,
+                                                .schema = planned});
+    }
+    for (guint i = 0; i < live->families->len; i++) {
+        const PsFamily *found = live->families->pdata[i];
+        if (ps_schema_find_family(planned, found->name) == NULL)
+            ps_changes_add(changes, &(PsChange){.kind = PS_CHANGE_EXTRA_FAMILY,
+                                                .table = planned->name,
+                                                .family = found->name});
+    }
+}
+
+static void add_boundaries(const GPtrArray *boundaries, PsChange change, GPtrArray *changes)
+{
+    for (guint i = 0; i < boundaries->len; i++) {
+        change.boundary = boundaries->pdata[i];
+        ps_changes_add(changes, &change);
+    }
+}
+
+static void compare_boundaries(const PsTableResult *table, GPtrArray *changes)
+{
+    g_autoptr(GPtrArray) found = ps_regions_splits(table->live->regions);
+    g_autoptr(GPtrArray) missing = ps_keys_without(table->splits, found);
+    g_autoptr(GPtrArray) extra = ps_keys_without(found, table->splits);
+    g_autofree char *why = g_strdup_printf(
+        "the table also has boundaries that the plan lacks, so it would have %u regions and not "
+        "%u. To build on its live cuts, `export` it and pass that file to `plan --from`",
+        found->len + missing->len + 1, table->splits->len + 1);
+    PsChange split = {.kind = PS_CHANGE_SPLIT, .table = table->schema->name};
+    if (extra->len > 0) {
+        split.needs = PS_HARM_RECUT;
+        split.why = why;
+    }
+    add_boundaries(missing, split, changes);
+    add_boundaries(extra, (PsChange){.kind = PS_CHANGE_EXTRA_BOUNDARY, .table = split.table},
+                   changes);
+}
+
+GPtrArray *ps_find_changes(const PsTableResult *table, gboolean exact)
+{
+    GPtrArray *changes = ps_changes_new();
+    const PsSchema *planned = table->schema;
+    const PsLiveTable *live = table->live;
+    if (live->state == PS_TABLE_ABSENT) {
+        ps_changes_add(changes, &(PsChange){.kind = PS_CHANGE_CREATE,
+                                            .table = planned->name,
+                                            .schema = planned,
+                                            .splits = table->splits});
+        return changes;
+    }
+    compare_families(table, exact, changes);
+    PsChange place = {.table = planned->name, .seen_values = live->schema->values};
+    ps_find_value_changes(planned->values, live->schema->values, &place, exact, changes);
+    ps_judge_harms(live->schema, changes);
+    if (live->regions != NULL)
+        compare_boundaries(table, changes);
+    return changes;
+}

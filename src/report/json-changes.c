@@ -1,0 +1,39 @@
+#include "report/json-changes.h"
+
+#include "plan/change-values.h"
+
+static void write_change(PsJson *json, const PsChange *change)
+{
+    ps_json_open_line(json, NULL, '{');
+    ps_json_text(json, "kind", ps_change_kind_name(change->kind));
+    if (change->namespace != NULL)
+        ps_json_text(json, "namespace", change->namespace);
+    ps_json_text(json, "family", change->family);
+    if (change->in_configuration)
+        ps_json_switch(json, "configuration", TRUE);
+    if (change->boundary != NULL)
+        ps_json_key(json, "key", change->boundary);
+    else
+        ps_json_text(json, "key", change->key);
+    ps_json_text(json, "from",
+                 change->key != NULL ? ps_change_effective_from(change) : change->from);
+    ps_json_text(json, "to", change->to);
+    if (change->kind == PS_CHANGE_PIN)
+        ps_json_count(json, "count", change->count);
+    ps_json_switch(json, "data_loss", change->data_loss);
+    ps_json_text(json, "needs",
+                 change->needs != PS_HARM_NONE ? ps_harm_names[change->needs - 1] : NULL);
+    ps_json_switch(json, "done", change->done);
+    ps_json_close(json, '}');
+}
+
+void ps_json_changes(PsJson *json, const GPtrArray *changes)
+{
+    ps_json_open(json, "changes", '[');
+    for (guint i = 0; i < changes->len; i++) {
+        const PsChange *change = changes->pdata[i];
+        if (ps_change_kind_name(change->kind) != NULL)
+            write_change(json, change);
+    }
+    ps_json_close(json, ']');
+}

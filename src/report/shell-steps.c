@@ -1,0 +1,58 @@
+#include "report/shell-steps.h"
+
+#include "report/shell-quote.h"
+#include "shell-steps-ruby.h"
+
+void ps_shell_write_prelude(FILE *file, gboolean *is_written)
+{
+    if (!*is_written)
+        fputs(PS_SHELL_STEPS_RUBY, file);
+    *is_written = TRUE;
+}
+
+static void begin_step(FILE *file, const char *verb, const char *table)
+{
+    fprintf(file, "presplit.%s ", verb);
+    ps_shell_quote(file, table);
+}
+
+/* In double quotes, since here Ruby must decode the escapes. */
+static void add_key(FILE *file, GBytes *key, PsKeyStyle style)
+{
+    g_autofree char *text = ps_key_format(key, style);
+    fprintf(file, ", \"%s\"", text);
+}
+
+/* Halving rewrites the data once a round, where left to right would rewrite most of it for every
+ * key. And while one region is split, the others of its round compact. */
+void ps_shell_write_split_steps(FILE *file, const char *table, const GPtrArray *keys,
+                                PsKeyStyle style)
+{
+    for (guint64 step = G_GUINT64_CONSTANT(1) << (g_bit_storage(keys->len) - 1); step > 0;
+         step /= 2) {
+        for (guint64 number = step; number <= keys->len; number += 2 * step) {
+            begin_step(file, "split", table);
+            add_key(file, keys->pdata[number - 1], style);
+            fputc('\n', file);
+        }
+    }
+}
+
+void ps_shell_write_merge_step(FILE *file, const char *table, GBytes *first, GBytes *last,
+                               PsKeyStyle style)
+{
+    begin_step(file, "merge", table);
+    add_key(file, first, style);
+    add_key(file, last, style);
+    fputc('\n', file);
+}
+
+void ps_shell_write_move_step(FILE *file, const char *table, GBytes *key, const char *server,
+                              PsKeyStyle style)
+{
+    begin_step(file, "move", table);
+    add_key(file, key, style);
+    fputs(", ", file);
+    ps_shell_quote(file, server);
+    fputc('\n', file);
+}

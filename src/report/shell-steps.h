@@ -1,0 +1,23 @@
+/* Splits, merges and moves for HBase's shell. The shell's own commands return before the work is
+ * done, and fail if it was done before. These statements wait, and may be rerun. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/key.h"
+
+/* Writes the Ruby that the three kinds of statement below call, and sets `is_written`. Does
+ * nothing if that is set already. */
+void ps_shell_write_prelude(FILE *file, gboolean *is_written);
+
+/* A split at each of the sorted `keys`, in an order that rewrites the least data. */
+void ps_shell_write_split_steps(FILE *file, const char *table, const GPtrArray *keys,
+                                PsKeyStyle style);
+
+/* One merge that removes the boundaries from `first` to `last`. */
+void ps_shell_write_merge_step(FILE *file, const char *table, GBytes *first, GBytes *last,
+                               PsKeyStyle style);
+
+/* A move of the region that holds `key`, to a server that is given as "host:port". */
+void ps_shell_write_move_step(FILE *file, const char *table, GBytes *key, const char *server,
+                              PsKeyStyle style);
