@@ -1,0 +1,40 @@
+/* How evenly a table's regions, or its servers, share a load, and whether that is a fault. */
+#pragma once
+
+#include "balance/key-load.h"
+
+/* Times the best possible. */
+#define PS_UNEVEN_FACTOR 1.1
+#define PS_LOPSIDED_FACTOR 1.5
+
+typedef enum {
+    PS_EVEN,
+    PS_UNEVEN,   /* a note */
+    PS_LOPSIDED, /* a fault */
+} PsGrade;
+
+typedef struct {
+    double busiest; /* its share of the load */
+    double best;    /* the share that it would have at best */
+    PsGrade grade;  /* chance in the measurement is given the benefit of the doubt */
+} PsEvenness;
+
+/* Returns the load (guint64) of each region under the sorted `splits`. The caller frees it. */
+GArray *ps_region_loads(const PsKeyLoad *load, const GPtrArray *splits);
+
+PsEvenness ps_judge_regions(const PsKeyLoad *load, guint64 busiest, guint regions);
+
+typedef struct {
+    guint regions; /* that the table has */
+    guint servers; /* that count; above 0 */
+    guint asked;   /* the regions that the user asked for, or 0 */
+} PsHeadcount;
+
+/* The regions that a table should have at least: one for each server of a small cluster, and two in
+ * any other. A user who asks for fewer, but for more than one, is taken at their word. */
+guint ps_fewest_regions(PsHeadcount count);
+
+/* Holds the busiest server against the best cuts and placement of the table's regions, or of the
+ * fewest that it should have. Regions that are even, and evenly spread, are never a fault, though
+ * four of them put half the load on one of three servers. */
+PsEvenness ps_judge_servers(const PsKeyLoad *load, guint64 busiest, PsHeadcount count);

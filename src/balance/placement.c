@@ -1,0 +1,202 @@
+/* First each server gets its count, keeping what it has. Then the busiest server exchanges regions
+ * with lighter ones: at first only regions that move anyway, and then any. */
+#include "balance/placement.h"
+
+#include <stdlib.h>
+
+/* An exchange must take this part of its load off the busiest server. */
+#define LEAST_GAIN 2000
+
+/* The lightest servers are the best partners, so the search ends with them if it can. */
+#define FIRST_PARTNERS 8
+
+typedef struct {
+    guint number;
+    guint quota;
+    guint64 load;
+    GPtrArray *regions; /* PsPlaced, the lightest first */
+} Server;
+
+typedef struct {
+    Server *partner;
+    PsPlaced *given;
+    PsPlaced *taken; /* NULL for a plain move */
+    guint64 peak;    /* of the two servers afterwards */
+} Exchange;
+
+typedef struct {
+    gboolean only_movers;
+    gboolean may_be_uneven;
+} Freedom;
+
+static PsPlaced *region_at(const Server *server, guint index)
+{
+    return server->regions->pdata[index];
+}
+
+static int compare_regions(gconstpointer a, gconstpointer b)
+{
+    const PsPlaced *first = *(PsPlaced *const *)a;
+    const PsPlaced *second = *(PsPlaced *const *)b;
+    if (first->load != second->load)
+        return first->load < second->load ? -1 : 1;
+    return (first > second) - (first < second);
+}
+
+static int compare_loads(const void *a, const void *b)
+{
+    const Server *first = a;
+    const Server *second = b;
+    if (first->load != second->load)
+        return first->load < second->load ? -1 : 1;
+    return (first->number > second->number) - (first->number < second->number);
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+    const Server *first = a;
+    const Server *second = b;
+    if (first->regions->len != second->regions->len)
+        return first->regions->len > second->regions->len ? -1 : 1;
+    return (first->number > second->number) - (first->number < second->number);
+}
+
+static void give(Server *server, PsPlaced *region)
+{
+    guint index = server->regions->len;
+    while (index > 0 && region_at(server, index - 1)->load > region->load)
+        index--;
+    g_ptr_array_insert(server->regions, (gint)index, region);
+    server->load += region->load;
+    region->server = server->number;
+}
+
+static void take(Server *server, PsPlaced *region)
+{
+    g_ptr_array_remove(server->regions, region);
+    server->load -= region->load;
+}
+
+/* The regions that go are spread evenly from light to heavy, so that those that stay are a fair
+ * sample. */
+static void shed(Server *server, GPtrArray *homeless)
+{
+    guint held = server->regions->len;
+    guint kept = 0;
+    server->load = 0;
+    for (guint i = 0; i < held; i++) {
+        PsPlaced *region = region_at(server, i);
+        if (kept < ((guint64)(i + 1) * MIN(server->quota, held) + held / 2) / held) {
+            server->regions->pdata[kept++] = region;
+            server->load += region->load;
+        } else {
+            g_ptr_array_add(homeless, region);
+        }
+    }
+    g_ptr_array_set_size(server->regions, (gint)kept);
+}
+
+static void even_out_counts(Server *servers, guint count, PsPlaced *regions, guint region_count)
+{
+    g_autoptr(GPtrArray) homeless = g_ptr_array_new();
+    for (guint i = 0; i < region_count; i++) {
+        regions[i].server = regions[i].home;
+        g_ptr_array_add(regions[i].home < count ? servers[regions[i].home].regions : homeless,
+                        &regions[i]);
+    }
+    qsort(servers, count, sizeof *servers, compare_counts);
+    for (guint i = 0; i < count; i++) {
+        servers[i].quota = region_count / count + (i < region_count % count);
+        g_ptr_array_sort(servers[i].regions, compare_regions);
+        shed(&servers[i], homeless);
+    }
+    g_ptr_array_sort(homeless, compare_regions);
+    for (guint i = homeless->len; i-- > 0;) {
+        Server *lightest = NULL;
+        for (Server *server = servers; server < servers + count; server++)
+            if (server->regions->len < server->quota &&
+                (lightest == NULL || server->load < lightest->load))
+                lightest = server;
+        g_assert(lightest != NULL);
+        give(lightest, homeless->pdata[i]);
+    }
+}
+
+static gboolean may_go(const PsPlaced *region, Freedom freedom)
+{
+    return !freedom.only_movers || region->server != region->home;
+}
+
+static void consider(Exchange *best, const Server *busiest, Exchange exchange)
+{
+    guint64 back = exchange.taken != NULL ? exchange.taken->load : 0;
+    if (exchange.given->load <= back)
+        return;
+    guint64 shift = exchange.given->load - back;
+    exchange.peak = MAX(busiest->load - shift, exchange.partner->load + shift);
+    if (exchange.peak < best->peak)
+        *best = exchange;
+}
+
+/* The best partner of a region is lighter by half of the gap between the two servers. */
+static void find_exchange(const Server *busiest, Server *partner, Freedom freedom, Exchange *best)
+{
+    guint64 half_gap = (busiest->load - partner->load) / 2;
+    PsPlaced *below = NULL;
+    for (guint i = 0, next = 0; i < busiest->regions->len; i++) {
+        PsPlaced *given = region_at(busiest, i);
+        if (!may_go(given, freedom))
+            continue;
+        for (; next < partner->regions->len; next++) {
+            PsPlaced *region = region_at(partner, next);
+            if (may_go(region, freedom) && region->load + half_gap > given->load)
+                break;
+            below = may_go(region, freedom) ? region : below;
+        }
+        if (freedom.may_be_uneven || busiest->regions->len > partner->regions->len)
+            consider(best, busiest, (Exchange){partner, given});
+        if (below != NULL)
+            consider(best, busiest, (Exchange){partner, given, below});
+        if (next < partner->regions->len)
+            consider(best, busiest, (Exchange){partner, given, region_at(partner, next)});
+    }
+}
+
+/* Leaves the servers sorted by load. */
+static void even_out_loads(Server *servers, PsPlacementRule rule, Freedom freedom)
+{
+    for (;;) {
+        qsort(servers, rule.servers, sizeof *servers, compare_loads);
+        Server *busiest = &servers[rule.servers - 1];
+        if (busiest->load <= (freedom.only_movers ? 0 : rule.good_enough))
+            return;
+        Exchange best = {.peak = busiest->load - busiest->load / LEAST_GAIN};
+        for (guint i = 0; i + 1 < rule.servers && (i < FIRST_PARTNERS || best.given == NULL); i++)
+            find_exchange(busiest, &servers[i], freedom, &best);
+        if (best.given == NULL)
+            return;
+        take(busiest, best.given);
+        give(best.partner, best.given);
+        if (best.taken != NULL) {
+            take(best.partner, best.taken);
+            give(busiest, best.taken);
+        }
+    }
+}
+
+guint64 ps_place(PsPlaced *regions, guint count, PsPlacementRule rule)
+{
+    g_assert(rule.servers > 0);
+    g_autofree Server *servers = g_new(Server, rule.servers);
+    for (guint i = 0; i < rule.servers; i++)
+        servers[i] = (Server){.number = i, .regions = g_ptr_array_new()};
+    even_out_counts(servers, rule.servers, regions, count);
+    even_out_loads(servers, rule, (Freedom){.only_movers = TRUE});
+    even_out_loads(servers, rule, (Freedom){0});
+    if (rule.may_be_uneven)
+        even_out_loads(servers, rule, (Freedom){.may_be_uneven = TRUE});
+    guint64 peak = servers[rule.servers - 1].load;
+    for (guint i = 0; i < rule.servers; i++)
+        g_ptr_array_unref(servers[i].regions);
+    return peak;
+}

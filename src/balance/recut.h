@@ -1,0 +1,16 @@
+/* Cuts for a given count of regions that keep as many of the present boundaries as they can. */
+#pragma once
+
+#include "balance/cut-sites.h"
+
+/* The fewest regions that the fixed boundaries and the split size allow. */
+guint ps_recut_fewest_regions(const PsCutSites *sites, guint64 split_size);
+
+/* The least load, to a thousandth, within which `regions` regions can all stay. There are at least
+ * the fewest regions. */
+guint64 ps_recut_least_peak(const PsCutSites *sites, guint regions, guint64 split_size);
+
+/* Returns the sites (guint) at which exactly `regions` regions begin, and then the last site. There
+ * must be enough sites, and `bounds.load` is at least the least peak. The caller frees the array.
+ */
+GArray *ps_recut(const PsCutSites *sites, guint regions, PsRegionBounds bounds);

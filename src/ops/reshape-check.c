@@ -1,0 +1,123 @@
+/* All that is known to forbid a split, a merge or a move, looked for before the first one. */
+#include "base/error.h"
+#include "base/text.h"
+#include "cluster/servers.h"
+#include "cluster/submit.h"
+#include "cluster/tables.h"
+#include "model/known-keys.h"
+#include "ops/counted-servers.h"
+#include "ops/reshape.h"
+#include "plan/region-work.h"
+
+static gboolean check_switches(const PsCluster *cluster, PsRegionWork work, GError **error)
+{
+    PsSwitches switches;
+    if (!ps_cluster_read_switches(cluster, &switches, error))
+        return FALSE;
+    const char *off = work.splits > 0 && !switches.split   ? "SPLIT"
+                      : work.merges > 0 && !switches.merge ? "MERGE"
+                                                           : NULL;
+    return off == NULL ||
+           ps_fail(error, PS_ERROR_REFUSED,
+                   "the cluster's %s switch is off; find out why, and then turn it on in HBase's "
+                   "shell: splitormerge_switch '%s', true",
+                   *off == 'S' ? "split" : "merge", off);
+}
+
+/* A split policy in the servers' hbase-site.xml shows only in how a region answers. */
+static gboolean check_servers_policy(const PsCluster *cluster, const PsLiveTable *live,
+                                     GError **error)
+{
+    g_autoptr(PsRegion) region = ps_region_copy(live->regions->pdata[0]);
+    /* The two flags are not read at one moment, so one answer proves nothing. */
+    for (guint look = 0; look < 2; look++) {
+        if (!ps_cluster_read_readiness(cluster, &region, 1, error))
+            return FALSE;
+        if (!region->readiness.known || region->readiness.splittable ||
+            !region->readiness.mergeable)
+            return TRUE;
+    }
+    return ps_fail(error, PS_ERROR_REFUSED,
+                   "%s cannot be split, since the split policy that it has from the servers or "
+                   "from its own class forbids that; set its SPLIT_POLICY to another first",
+                   live->name);
+}
+
+static gboolean count_regions(const PsCluster *cluster, const char *namespace, guint64 *regions,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) names = ps_cluster_list_tables(cluster, error);
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *own = ps_table_name_namespace(names->pdata[i]);
+        guint open = 0;
+        if (g_strcmp0(own, namespace) == 0 &&
+            !ps_cluster_count_open_regions(cluster, names->pdata[i], &open, error))
+            return FALSE;
+        *regions += open;
+    }
+    return names != NULL;
+}
+
+/* Splits come before merges, so the quota must hold all of them. */
+static gboolean check_quota(const PsCluster *cluster, const char *table, guint splits,
+                            GError **error)
+{
+    g_autofree char *namespace = ps_table_name_namespace(table);
+    const char *name = namespace != NULL ? namespace : "default";
+    g_autoptr(GTree) properties = NULL;
+    g_autoptr(GError) cause = NULL;
+    /* Reading a namespace takes rights that a split does not. */
+    if (!ps_cluster_read_namespace(cluster, name, &properties, &cause))
+        return ps_error_is(cause, PS_ERROR_ACCESS_DENIED) || ps_fail_with(error, &cause);
+    const char *text = properties != NULL ? g_tree_lookup(properties, PS_REGION_QUOTA_KEY) : NULL;
+    guint64 quota = 0;
+    guint64 regions = splits;
+    if (text == NULL || !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT64, &quota, NULL))
+        return TRUE;
+    if (!count_regions(cluster, namespace, &regions, error))
+        return FALSE;
+    return regions <= quota ||
+           ps_fail(error, PS_ERROR_REFUSED,
+                   "%u split%s of %s would give namespace %s %" G_GUINT64_FORMAT " regions, and "
+                   "its " PS_REGION_QUOTA_KEY " is %s; raise that first",
+                   splits, ps_plural(splits), table, name, regions, text);
+}
+
+static gboolean check_servers(const PsCluster *cluster, const PsLiveTable *live, GError **error)
+{
+    g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, live, error);
+    return servers != NULL &&
+           (servers->len > 0 ||
+            ps_fail(error, PS_ERROR_REFUSED,
+                    "every server that %s may use is down or decommissioned; bring one back first",
+                    live->name));
+}
+
+/* Splits, merges and moves all take the same right. */
+static gboolean check_rights(const PsCluster *cluster, const PsLiveTable *live, GError **error)
+{
+    PsChange *move = &(PsChange){.kind = PS_CHANGE_MOVE, .table = live->name};
+    return ps_cluster_check(cluster, &move, 1, error);
+}
+
+gboolean ps_reshape_check(const PsCluster *cluster, const PsLiveTable *live,
+                          const GPtrArray *changes, GError **error)
+{
+    PsRegionWork work = ps_count_region_work(changes);
+    if (work.splits + work.merges + work.moves == 0)
+        return TRUE;
+    if (!ps_cluster_can(cluster, PS_CAN_RESHAPE))
+        return ps_fail(error, PS_ERROR_ROUTE_UNABLE,
+                       "%s needs %s, which a Thrift gateway cannot make; use the direct route: "
+                       "--server hbase+zk://HOSTS, or --hbase-conf DIR",
+                       live->name, work.splits > 0 ? "splits" : "merges or moves");
+    if (!check_rights(cluster, live, error) || !check_servers(cluster, live, error))
+        return FALSE;
+    if (work.splits + work.merges == 0)
+        return TRUE;
+    if (!ps_check_schema_allows_cuts(live->schema, changes, error) ||
+        !check_switches(cluster, work, error))
+        return FALSE;
+    return work.splits == 0 || (check_servers_policy(cluster, live, error) &&
+                                check_quota(cluster, live->name, work.splits, error));
+}

@@ -1,0 +1,34 @@
+/* What ops/reshape.h is asked for, and what it tells of its work. */
+#pragma once
+
+#include "model/change.h"
+
+typedef struct {
+    guint max_in_transition; /* regions; 0 for a default that grows with the servers */
+    GTimeSpan max_wait;      /* on HBase's compactions, without a step forward; 0 for no bound */
+} PsReshapeLimits;
+
+typedef struct {
+    const char *table;
+    /* PsChange. Each split and merge needs only its `boundary`, and gets `done` once hbase:meta
+     * shows it so. A move gets `done` once its region is on `to`. Other kinds are passed over. */
+    const GPtrArray *changes;
+    /* From the start key (GBytes) of each wanted region to the name of its server. With NULL, the
+     * regions that this run makes are spread so as to even out the servers' counts. */
+    GHashTable *placement;
+    PsReshapeLimits limits;
+
+    /* Optional: all the boundaries that the changes were planned from, sorted. The run then ends
+     * with PS_ERROR_STALE when someone else cuts the table otherwise, or undoes the placement. */
+    const GPtrArray *planned_from;
+    /* Optional: the run ends with PS_ERROR_STALE rather than merge more bytes than this. */
+    guint64 largest_merge;
+} PsReshapeGoal;
+
+/* What a run has had HBase do, also if it then failed. */
+typedef struct {
+    gboolean may_have_written;
+    guint splits;
+    guint merges;
+    guint moves; /* with those that only made a region ready for its next step */
+} PsReshapeTally;

@@ -1,0 +1,17 @@
+/* The splits, merges and moves that are still to do among a table's changes. */
+#pragma once
+
+#include "model/change.h"
+
+typedef struct {
+    guint splits;
+    guint merges;
+    guint moves;
+} PsRegionWork;
+
+PsRegionWork ps_count_region_work(const GPtrArray *changes);
+
+/* Fails, with the cause and the remedy, if a setting of the table forbids one of those splits or
+ * merges. */
+gboolean ps_check_schema_allows_cuts(const PsSchema *schema, const GPtrArray *changes,
+                                     GError **error);

@@ -1,0 +1,8 @@
+/* The `rebalance` member of a table in JSON. */
+#pragma once
+
+#include "plan/result.h"
+#include "report/json-writer.h"
+
+/* Writes nothing for a table that `rebalance` has not measured. */
+void ps_json_rebalance(PsJson *json, const PsTableResult *table);
