@@ -1,0 +1,14 @@
+/* From the command line to the live tables that `audit`, `rebalance` and `inventory` measure. */
+#pragma once
+
+#include "cli/run.h"
+#include "ops/survey.h"
+#include "plan/measurement.h"
+
+/* Returns PsLiveTarget for the tables that --table names. Without that flag it is OpenTSDB's data
+ * table, or each table of a spec that does not speak of OpenTSDB. The run's spec is loaded, and
+ * gains the tables that it does not list. The caller frees the array. */
+GArray *ps_run_live_targets(PsRun *run, GError **error);
+
+/* From --hours and --max-rows. */
+gboolean ps_run_live_scope(const PsRun *run, PsSurveyScope *scope, GError **error);

@@ -1,0 +1,11 @@
+/* Whether a table that nothing describes is OpenTSDB's. */
+#pragma once
+
+#include "cluster/cluster.h"
+#include "plan/measurement.h"
+
+/* Looks at the table's first and last rows, or at the boundaries of an empty table, and adds a note
+ * to `findings` that says what it made of them. */
+gboolean ps_guess_key_kind(const PsCluster *cluster, const PsLiveTable *table,
+                           const PsKeyLayout *layout, guint32 now, PsKeyKind *kind,
+                           GPtrArray *findings, GError **error);
