@@ -1,5 +1,5 @@
 project('hbase-presplit', 'c',
-  version: '1.0.0',
+  version: '2.0.0',
   license: 'Apache-2.0',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -24,6 +24,7 @@ json_glib = dependency('json-glib-1.0')
 libconfig = dependency('libconfig')
 zlib = dependency('zlib')
 thrift = dependency('thrift_c_glib', include_type: 'system')
+protobuf_c = dependency('libprotobuf-c')
 libcurl = dependency('libcurl', version: '>= 7.80', required: get_option('http'))
 gssapi = dependency('krb5-gssapi', required: get_option('kerberos'))
 if libcurl.found()
@@ -34,6 +35,7 @@ if gssapi.found()
 endif
 
 subdir('thrift')
+subdir('proto')
 subdir('src')
 executable('hbase-presplit', 'src/cli/main.c', dependencies: cli, install: true)
 if get_option('tests')

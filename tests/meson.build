@@ -1,3 +1,4 @@
 subdir('unit')
 subdir('wire')
+subdir('rpc')
 subdir('fuzz')

@@ -1,8 +1,9 @@
-// The part of HBase's Thrift2 interface that hbase-presplit calls. Nothing here can drop, disable,
-// truncate or alter a table, or delete a cell. Fields that we neither send nor read are left out.
+// The part of HBase's Thrift2 interface that hbase-presplit calls. Nothing here drops, disables or
+// truncates a table, or deletes a family or a cell. Fields that we neither send nor read are left out.
 //
 // HBase declares `attributes` as map<binary, binary>. Thrift's C generator hashes such keys as C
 // strings and loses entries, so they are map<string, string> here, which is the same on the wire.
+// src/cluster/thrift/protocol.c keeps any bytes in a string whole.
 
 namespace c_glib Hb
 
@@ -21,6 +22,7 @@ exception TIOError {
 
 struct TNamespaceDescriptor {
   1: required string name
+  2: optional map<string, string> configuration
 }
 
 struct TTableName {
@@ -69,6 +71,7 @@ struct TColumnValue {
   1: required binary family
   2: required binary qualifier
   3: required binary value
+  4: optional i64 timestamp
 }
 
 struct TColumnIncrement {
@@ -97,15 +100,22 @@ struct TIncrement {
   2: required list<TColumnIncrement> columns
 }
 
+struct TTimeRange {
+  1: required i64 minStamp
+  2: required i64 maxStamp
+}
+
 struct TScan {
   1: optional binary startRow
   2: optional binary stopRow
   3: optional list<TColumn> columns
   4: optional i32 caching
+  6: optional TTimeRange timeRange
   7: optional binary filterString
   11: optional bool reversed
   12: optional bool cacheBlocks
   15: optional i32 limit
+  18: optional binary filterBytes
 }
 
 service THBaseService {
@@ -119,6 +129,8 @@ service THBaseService {
   bool isTableEnabled(1: required TTableName tableName) throws (1: TIOError io)
   bool isTableDisabled(1: required TTableName tableName) throws (1: TIOError io)
   TTableDescriptor getTableDescriptor(1: required TTableName table) throws (1: TIOError io)
+  list<TTableDescriptor> getTableDescriptors(1: required list<TTableName> tables)
+    throws (1: TIOError io)
   list<TResult> getMultiple(1: required binary table, 2: required list<TGet> tgets)
     throws (1: TIOError io)
   list<TResult> getScannerResults(1: required binary table, 2: required TScan tscan, 3: i32 numRows)
@@ -128,6 +140,13 @@ service THBaseService {
   void createNamespace(1: required TNamespaceDescriptor namespaceDesc) throws (1: TIOError io)
   void createTable(1: required TTableDescriptor desc, 2: list<binary> splitKeys)
     throws (1: TIOError io)
+  void addColumnFamily(1: required TTableName tableName, 2: required TColumnFamilyDescriptor column)
+    throws (1: TIOError io)
+  // These three replace the whole descriptor, and HBase deletes a family that modifyTable leaves out.
+  void modifyNamespace(1: required TNamespaceDescriptor namespaceDesc) throws (1: TIOError io)
+  void modifyColumnFamily(1: required TTableName tableName,
+                          2: required TColumnFamilyDescriptor column) throws (1: TIOError io)
+  void modifyTable(1: required TTableDescriptor desc) throws (1: TIOError io)
   TResult increment(1: required binary table, 2: required TIncrement tincrement)
     throws (1: TIOError io)
   // An empty `value` asks for an absent cell.

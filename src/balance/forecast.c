@@ -3,16 +3,17 @@
 #include "balance/partition.h"
 
 #define TOLERABLE_PERCENT 110 /* of the mean load */
+#define FEW_METRICS 16
 
 PsWide ps_forecast_load(const PsForecast *forecast, guint region)
 {
-    return ps_load_line_before(forecast->line, forecast->starts[region + 1]) -
-           ps_load_line_before(forecast->line, forecast->starts[region]);
+    return ps_weighted_keys_before(forecast->line, forecast->starts[region + 1]) -
+           ps_weighted_keys_before(forecast->line, forecast->starts[region]);
 }
 
 static double share_of(const PsForecast *forecast, PsWide load)
 {
-    return (double)load / (double)ps_load_line_total(forecast->line);
+    return (double)load / (double)ps_weighted_keys_total(forecast->line);
 }
 
 double ps_forecast_share(const PsForecast *forecast, guint region)
@@ -20,6 +21,7 @@ double ps_forecast_share(const PsForecast *forecast, guint region)
     return share_of(forecast, ps_forecast_load(forecast, region));
 }
 
+/* Keeps the few busiest regions, the busiest first. Regions without load are left out. */
 static void find_hottest(PsForecast *forecast)
 {
     guint *hottest = forecast->hottest;
@@ -37,21 +39,27 @@ static void find_hottest(PsForecast *forecast)
     }
 }
 
-/* Pieces that fit a region are not enough, since cuts cannot part them from their neighbours. A
- * bucket for each region always is. */
+/* Returns a number of salt buckets, `fewest` or more, with which some cuts keep every region within
+ * the tolerable load.
+ *
+ * `fewest` makes each piece of the hot metric fit a region. That may not be enough, because a piece
+ * shares its region with the metrics beside it, so each count is tried against the real loads. As
+ * many buckets as regions always works: each region then takes one whole bucket. */
 static guint count_curing_buckets(const PsForecast *forecast, guint fewest)
 {
-    PsLoadLine salted = *forecast->line;
+    PsWeightedKeys salted = *forecast->line;
     guint regions = forecast->regions;
     for (salted.repeats = fewest; salted.repeats < regions;
          salted.repeats += 1 + salted.repeats / 16) {
-        PsWide tolerable = ps_load_line_total(&salted) * TOLERABLE_PERCENT / 100 / regions;
+        PsWide tolerable = ps_weighted_keys_total(&salted) * TOLERABLE_PERCENT / 100 / regions;
         if (ps_partition_fits(&salted, regions, tolerable))
             return salted.repeats;
     }
     return regions;
 }
 
+/* Names the heaviest metric. A live survey lists a metric once for each bucket, so its loads are
+ * added up first. */
 static void find_hot_metric(PsForecast *forecast)
 {
     const PsInventory *inventory = forecast->line->inventory;
@@ -68,24 +76,32 @@ static void find_hot_metric(PsForecast *forecast)
     forecast->hot_share = (double)load / (double)sum;
     guint fewest = (guint)(((PsWide)load * forecast->regions + sum - 1) / sum);
     gboolean is_one_bucket =
-        !inventory->by_bucket || ps_layout_buckets(&forecast->line->layout) == 1;
+        !inventory->by_bucket || ps_key_layout_buckets(&forecast->line->layout) == 1;
     forecast->curing_buckets = is_one_bucket ? count_curing_buckets(forecast, fewest) : fewest;
 }
 
-PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory,
+PsForecast *ps_forecast_new(const PsKeyLayout *layout, const PsInventory *inventory,
                             const GPtrArray *splits, guint32 hour, gboolean uids_are_free)
 {
+    g_autoptr(PsWeightedKeys) line = ps_weighted_keys_new(layout, inventory);
+    return ps_forecast_of_line(line, splits, hour, uids_are_free);
+}
+
+PsForecast *ps_forecast_of_line(PsWeightedKeys *line, const GPtrArray *splits, guint32 hour,
+                                gboolean uids_are_free)
+{
     PsForecast *forecast = g_new0(PsForecast, 1);
-    PsLoadLine *line = forecast->line = ps_load_line_new(layout, inventory);
+    forecast->line = ps_weighted_keys_ref(line);
     guint regions = forecast->regions = splits->len + 1;
     forecast->starts = g_new0(guint64, regions + 1);
     for (guint i = 0; i < splits->len; i++)
-        forecast->starts[i + 1] = ps_load_line_position_of(line, splits->pdata[i], hour);
-    forecast->starts[regions] = ps_load_line_end(line);
+        forecast->starts[i + 1] = ps_weighted_keys_position_of(line, splits->pdata[i], hour);
+    forecast->starts[regions] = ps_weighted_keys_end(line);
 
     find_hottest(forecast);
     forecast->imbalance = regions * ps_forecast_share(forecast, forecast->hottest[0]);
-    /* With more buckets than regions, some region holds the heaviest metric more than once. */
+    /* No cuts can do better than the heaviest metric times its copies in one region. A metric
+     * occurs once in every bucket, so with more buckets than regions some region has several. */
     guint copies = (line->repeats - 1) / regions + 1;
     forecast->limit = MAX(1.0, regions * share_of(forecast, (PsWide)line->largest * copies));
     forecast->best_possible =
@@ -100,7 +116,7 @@ void ps_forecast_free(PsForecast *forecast)
 {
     if (forecast == NULL)
         return;
-    ps_load_line_free(forecast->line);
+    ps_weighted_keys_free(forecast->line);
     g_free(forecast->starts);
     g_free(forecast);
 }
@@ -135,7 +151,7 @@ static void merge_buckets(GArray *shares)
 
 GArray *ps_forecast_metrics(const PsForecast *forecast, guint region)
 {
-    const PsLoadLine *line = forecast->line;
+    const PsWeightedKeys *line = forecast->line;
     guint64 start = forecast->starts[region];
     guint64 positions = forecast->starts[region + 1] - start;
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(PsMetricShare));
@@ -149,5 +165,51 @@ GArray *ps_forecast_metrics(const PsForecast *forecast, guint region)
     if (line->inventory->by_bucket && shares->len > 1)
         merge_buckets(shares);
     g_array_sort(shares, compare_shares);
+    return shares;
+}
+
+/* A metric, with its load in all of a region's buckets. */
+typedef struct {
+    const PsMetric *metric;
+    PsWide load;
+} Heavy;
+
+static gboolean is_heavier(Heavy a, Heavy b)
+{
+    return a.load != b.load ? a.load > b.load : a.metric->uid < b.metric->uid;
+}
+
+GArray *ps_forecast_heaviest(const PsForecast *forecast, guint region, guint most, guint *count)
+{
+    const PsWeightedKeys *line = forecast->line;
+    if (line->inventory->by_bucket || most > FEW_METRICS) {
+        GArray *shares = ps_forecast_metrics(forecast, region);
+        *count = shares->len;
+        return g_array_set_size(shares, MIN(most, shares->len));
+    }
+    guint64 positions = forecast->starts[region + 1] - forecast->starts[region];
+    guint64 in_all = positions / line->length;
+    guint64 in_one_more = positions % line->length;
+    guint index = forecast->starts[region] % line->length;
+    Heavy heaviest[FEW_METRICS + 1];
+    *count = 0;
+    for (guint64 i = 0; i < MIN(positions, line->length); i++) {
+        const PsMetric *metric = ps_inventory_at(line->inventory, index);
+        index = index + 1 < line->length ? index + 1 : 0;
+        if (metric->load == 0)
+            continue;
+        Heavy next = {.metric = metric,
+                      .load = (PsWide)metric->load * (in_all + (i < in_one_more))};
+        guint place = MIN(*count, most);
+        for (; place > 0 && is_heavier(next, heaviest[place - 1]); place--)
+            heaviest[place] = heaviest[place - 1];
+        heaviest[place] = next;
+        (*count)++;
+    }
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(PsMetricShare));
+    for (guint i = 0; i < MIN(*count, most); i++) {
+        PsMetricShare entry = {heaviest[i].metric, share_of(forecast, heaviest[i].load)};
+        g_array_append_val(shares, entry);
+    }
     return shares;
 }

@@ -6,7 +6,7 @@
 #define PS_HOTTEST_REGIONS 3
 
 typedef struct {
-    PsLoadLine *line;
+    PsWeightedKeys *line;
     guint regions;
     guint64 *starts; /* each region's position on the line, then the line's end */
 
@@ -31,8 +31,13 @@ typedef struct {
 
 /* `inventory` is in key order and outlives the forecast. `hour` decides on which side of a cut
  * inside a metric its writes fall. */
-PsForecast *ps_forecast_new(const PsLayout *layout, const PsInventory *inventory,
+PsForecast *ps_forecast_new(const PsKeyLayout *layout, const PsInventory *inventory,
                             const GPtrArray *splits, guint32 hour, gboolean uids_are_free);
+
+/* The same for tables that share one line, on which it holds a reference. */
+PsForecast *ps_forecast_of_line(PsWeightedKeys *line, const GPtrArray *splits, guint32 hour,
+                                gboolean uids_are_free);
+
 void ps_forecast_free(PsForecast *forecast);
 
 PsWide ps_forecast_load(const PsForecast *forecast, guint region);
@@ -40,5 +45,8 @@ double ps_forecast_share(const PsForecast *forecast, guint region);
 
 /* PsMetricShare for each metric that writes to `region`, the heaviest first. */
 GArray *ps_forecast_metrics(const PsForecast *forecast, guint region);
+
+/* Returns the first `most` of those, without sorting the rest, and sets `count` to their number. */
+GArray *ps_forecast_heaviest(const PsForecast *forecast, guint region, guint most, guint *count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsForecast, ps_forecast_free)

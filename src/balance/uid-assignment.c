@@ -4,7 +4,7 @@
 
 #include "balance/partition.h"
 
-/* A run of consecutive new UIDs. */
+/* The new metrics that will share a region. They get consecutive UIDs. */
 typedef struct {
     guint64 load;
     guint room;
@@ -23,7 +23,6 @@ void ps_assign_in_order(PsInventory *inventory, guint64 first_uid)
         ps_inventory_at(inventory, i)->uid = first_uid++;
 }
 
-/* Names break ties, so that sorting the spreadsheet does not change the plan. */
 static int compare_heaviest_first(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
 {
     const PsMetric *left = a;
@@ -31,6 +30,14 @@ static int compare_heaviest_first(gconstpointer a, gconstpointer b, gpointer unu
     if (left->load != right->load)
         return left->load > right->load ? -1 : 1;
     return strcmp(left->name, right->name);
+}
+
+PsMetric *ps_sort_new_metrics(PsInventory *inventory, guint *count)
+{
+    *count = ps_inventory_count_without_uid(inventory);
+    PsMetric *metrics = ps_inventory_at(inventory, inventory->metrics->len - *count);
+    g_qsort_with_data(metrics, (gint)*count, sizeof *metrics, compare_heaviest_first, NULL);
+    return metrics;
 }
 
 static gboolean is_lighter(const Bin *a, const Bin *b)
@@ -50,13 +57,14 @@ static void sift_down(Bin **heap, guint size, guint at)
     }
 }
 
-/* The heaviest metric goes to the lightest bin with room, and so on down. */
+/* Takes the metrics without a UID, heaviest first, and puts each in the lightest bin that has room.
+ * UIDs are then handed out bin by bin. Small metrics come last, so they even out what the big ones
+ * left. */
 static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin_count,
                  PsLoadScale scale)
 {
-    guint count = ps_inventory_count_without_uid(inventory);
-    PsMetric *metrics = ps_inventory_at(inventory, inventory->metrics->len - count);
-    g_qsort_with_data(metrics, (gint)count, sizeof *metrics, compare_heaviest_first, NULL);
+    guint count = 0;
+    PsMetric *metrics = ps_sort_new_metrics(inventory, &count);
 
     g_autofree Bin **heap = g_new(Bin *, bin_count);
     guint size = bin_count;
@@ -84,18 +92,24 @@ static void deal(PsInventory *inventory, guint64 first_uid, Bin *bins, guint bin
     }
 }
 
-void ps_assign_for_regions(PsInventory *inventory, guint64 first_uid, const PsLayout *layout,
+void ps_assign_for_regions(PsInventory *inventory, guint64 first_uid, const PsKeyLayout *layout,
                            guint regions, guint spare)
 {
-    /* Even cuts fall at multiples of B / R buckets, so at multiples of this part of a bucket. */
-    guint parts = regions / (guint)ps_greatest_common_divisor(regions, ps_layout_buckets(layout));
+    /* The UIDs are divided into R / gcd(R, B) parts of equal load, for R regions and B buckets.
+     * Every bucket repeats the same UIDs, and with so many parts each region is whole parts. */
+    guint parts =
+        regions / (guint)ps_greatest_common_divisor(regions, ps_key_layout_buckets(layout));
 
-    /* The metrics with UIDs fill the first parts, and those to come the last. */
-    g_autoptr(PsLoadLine) line = ps_load_line_for_planning(&PS_DEFAULT_LAYOUT, inventory, spare);
+    /* Only the parts in the middle take new metrics. Those that have UIDs already fill the first
+     * parts, and the room for growth fills the last. What they spill over counts as load that the
+     * first and the last bin start with. */
+    g_autoptr(PsWeightedKeys) line =
+        ps_weighted_keys_for_planning(&PS_DEFAULT_KEY_LAYOUT, inventory, spare);
     guint64 level = (guint64)ps_partition_level(line, parts);
-    g_autoptr(PsLoadLine) capped = ps_load_line_capped(line, level);
+    g_autoptr(PsWeightedKeys) capped = ps_weighted_keys_capped(line, level);
     guint64 head = capped->before[first_without_uid(inventory)];
-    guint64 tail = capped->before[capped->length] - capped->before[inventory->metrics->len];
+    guint64 tail =
+        ps_weighted_keys_sum(capped, capped->length) - capped->before[inventory->metrics->len];
     guint64 filled = head / level + tail / level;
 
     guint bin_count = filled < parts ? parts - (guint)filled : 1;
@@ -107,8 +121,7 @@ void ps_assign_for_regions(PsInventory *inventory, guint64 first_uid, const PsLa
     deal(inventory, first_uid, bins, bin_count, line->scale);
 }
 
-/* The first UID at or after a cut, in the cut's bucket. */
-static PsWide uid_at_cut(const PsLayout *layout, GBytes *cut)
+PsWide ps_uid_at_cut(const PsKeyLayout *layout, GBytes *cut)
 {
     gsize size = 0;
     const guint8 *bytes = g_bytes_get_data(cut, &size);
@@ -119,14 +132,15 @@ static PsWide uid_at_cut(const PsLayout *layout, GBytes *cut)
            (size > prefix_size);
 }
 
-void ps_assign_between_cuts(PsInventory *inventory, guint64 first_uid, const PsLayout *layout,
+/* The cuts are fixed, so each bin holds exactly the new UIDs between two of them. */
+void ps_assign_between_cuts(PsInventory *inventory, guint64 first_uid, const PsKeyLayout *layout,
                             const GPtrArray *splits)
 {
     guint count = ps_inventory_count_without_uid(inventory);
     g_autofree guint8 *starts_bin = g_new0(guint8, count);
     guint64 first_bin_from = 0;
     for (guint i = 0; i < splits->len; i++) {
-        PsWide uid = uid_at_cut(layout, splits->pdata[i]);
+        PsWide uid = ps_uid_at_cut(layout, splits->pdata[i]);
         if (uid <= first_uid)
             first_bin_from = MAX(first_bin_from, (guint64)uid);
         else if (uid - first_uid < count)
@@ -145,13 +159,13 @@ void ps_assign_between_cuts(PsInventory *inventory, guint64 first_uid, const PsL
     deal(inventory, first_uid, bins, last_bin + 1, PS_UNSCALED);
 }
 
-void ps_assign_at_random(PsInventory *inventory, const PsLayout *layout)
+void ps_assign_at_random(PsInventory *inventory, const PsKeyLayout *layout)
 {
     g_autoptr(GRand) draws = g_rand_new_with_seed(1);
     for (guint i = first_without_uid(inventory); i < inventory->metrics->len; i++) {
         guint64 high = g_rand_int(draws);
         guint64 bits = high << 32 | g_rand_int(draws);
-        ps_inventory_at(inventory, i)->uid = 1 + bits % ps_layout_last_uid(layout);
+        ps_inventory_at(inventory, i)->uid = 1 + bits % ps_key_layout_last_uid(layout);
     }
     ps_inventory_sort_by_uid(inventory);
 }

@@ -2,36 +2,37 @@
 
 #include <string.h>
 
-static PsLoadLine *lay_out(const PsLayout *layout, const PsInventory *inventory, guint spare,
-                           PsLoadScale scale)
+static PsWeightedKeys *lay_out(const PsKeyLayout *layout, const PsInventory *inventory, guint spare,
+                               PsLoadScale scale)
 {
     guint count = inventory->metrics->len;
     g_assert(count > 0 || spare == 0); /* Spare metrics take the mean of the others. */
-    PsLoadLine *line = g_new(PsLoadLine, 1);
-    *line = (PsLoadLine){
+    PsWeightedKeys *line = g_rc_box_new(PsWeightedKeys);
+    *line = (PsWeightedKeys){
         .layout = *layout,
         .inventory = inventory,
         .length = count + spare,
-        .repeats = inventory->by_bucket ? 1 : ps_layout_buckets(layout),
+        .repeats = inventory->by_bucket ? 1 : ps_key_layout_buckets(layout),
         .scale = scale,
-        .before = g_new0(guint64, count + spare + 1),
+        .before = g_new0(guint64, count + 1),
+        .coming_count = MAX(count, 1),
     };
-    for (guint i = 0; i < line->length; i++) {
-        line->before[i + 1] =
-            i < count ? line->before[i] + ps_load_scaled(scale, ps_inventory_at(inventory, i)->load)
-                      : (guint64)((PsWide)line->before[count] * (i + 1) / count);
-        line->largest = MAX(line->largest, ps_load_line_load(line, i));
+    for (guint i = 0; i < count; i++) {
+        guint64 load = ps_load_scaled(scale, ps_inventory_at(inventory, i)->load);
+        line->before[i + 1] = line->before[i] + load;
+        line->largest = MAX(line->largest, load);
     }
+    line->coming_load = line->before[count];
     return line;
 }
 
-PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory)
+PsWeightedKeys *ps_weighted_keys_new(const PsKeyLayout *layout, const PsInventory *inventory)
 {
     return lay_out(layout, inventory, 0, PS_UNSCALED);
 }
 
-PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory *inventory,
-                                      guint spare)
+PsWeightedKeys *ps_weighted_keys_for_planning(const PsKeyLayout *layout,
+                                              const PsInventory *inventory, guint spare)
 {
     guint count = inventory->metrics->len;
     guint64 divisor = 0;
@@ -48,46 +49,77 @@ PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory 
     return lay_out(layout, inventory, spare, (PsLoadScale){divisor, factor});
 }
 
-PsLoadLine *ps_load_line_capped(const PsLoadLine *line, guint64 cap)
+/* The loads of the metrics still to come differ by 1 at most, so a cap cuts down all or none. */
+static gboolean caps_coming(const PsWeightedKeys *line, guint64 cap)
 {
-    PsLoadLine *capped = g_memdup2(line, sizeof *line);
+    return cap <= line->coming_load / line->coming_count;
+}
+
+guint64 ps_weighted_keys_capped_sum(const PsWeightedKeys *line, guint64 cap)
+{
+    guint listed = line->inventory->metrics->len;
+    guint64 sum = caps_coming(line, cap)
+                      ? cap * (line->length - listed)
+                      : ps_weighted_keys_sum(line, line->length) - line->before[listed];
+    for (guint i = 0; i < listed; i++)
+        sum += MIN(line->before[i + 1] - line->before[i], cap);
+    return sum;
+}
+
+PsWeightedKeys *ps_weighted_keys_capped(const PsWeightedKeys *line, guint64 cap)
+{
+    guint listed = line->inventory->metrics->len;
+    PsWeightedKeys *capped = g_rc_box_new(PsWeightedKeys);
+    *capped = *line;
     capped->largest = MIN(line->largest, cap);
-    capped->before = g_new0(guint64, line->length + 1);
-    for (guint i = 0; i < line->length; i++)
-        capped->before[i + 1] = capped->before[i] + MIN(ps_load_line_load(line, i), cap);
+    capped->before = g_new0(guint64, listed + 1);
+    for (guint i = 0; i < listed; i++)
+        capped->before[i + 1] = capped->before[i] + MIN(line->before[i + 1] - line->before[i], cap);
+    if (caps_coming(line, cap)) {
+        capped->coming_load = cap;
+        capped->coming_count = 1;
+    }
     return capped;
 }
 
-void ps_load_line_free(PsLoadLine *line)
+PsWeightedKeys *ps_weighted_keys_ref(PsWeightedKeys *line)
 {
-    if (line == NULL)
-        return;
-    g_free(line->before);
-    g_free(line);
+    return g_rc_box_acquire(line);
 }
 
-PsWide ps_load_line_before(const PsLoadLine *line, guint64 position)
+static void clear_line(gpointer line)
 {
-    return (PsWide)(position / line->length) * line->before[line->length] +
-           line->before[position % line->length];
+    g_free(((PsWeightedKeys *)line)->before);
 }
 
-PsWide ps_load_line_total(const PsLoadLine *line)
+void ps_weighted_keys_free(PsWeightedKeys *line)
 {
-    return (PsWide)line->repeats * line->before[line->length];
+    if (line != NULL)
+        g_rc_box_release_full(line, clear_line);
 }
 
-guint64 ps_load_line_last_within(const PsLoadLine *line, PsWide load)
+PsWide ps_weighted_keys_before(const PsWeightedKeys *line, guint64 position)
 {
-    if (load >= ps_load_line_total(line))
-        return ps_load_line_end(line);
-    guint64 sum = line->before[line->length];
+    return (PsWide)(position / line->length) * ps_weighted_keys_sum(line, line->length) +
+           ps_weighted_keys_sum(line, position % line->length);
+}
+
+PsWide ps_weighted_keys_total(const PsWeightedKeys *line)
+{
+    return (PsWide)line->repeats * ps_weighted_keys_sum(line, line->length);
+}
+
+guint64 ps_weighted_keys_last_within(const PsWeightedKeys *line, PsWide load)
+{
+    if (load >= ps_weighted_keys_total(line))
+        return ps_weighted_keys_end(line);
+    guint64 sum = ps_weighted_keys_sum(line, line->length);
     guint64 rest = (guint64)(load % sum);
     guint low = 0;
     guint high = line->length;
     while (high - low > 1) {
         guint middle = low + (high - low) / 2;
-        if (line->before[middle] <= rest)
+        if (ps_weighted_keys_sum(line, middle) <= rest)
             low = middle;
         else
             high = middle;
@@ -95,37 +127,37 @@ guint64 ps_load_line_last_within(const PsLoadLine *line, PsWide load)
     return (guint64)(load / sum) * line->length + low;
 }
 
-static PsRowPrefix prefix_at(const PsLoadLine *line, guint64 position)
+static PsRowPrefix prefix_at(const PsWeightedKeys *line, guint64 position)
 {
     guint index = position % line->length;
     guint listed = MIN(index, line->inventory->metrics->len - 1);
     const PsMetric *metric = ps_inventory_at(line->inventory, listed);
     guint bucket = line->inventory->by_bucket
                        ? metric->bucket
-                       : ps_layout_bucket_at(&line->layout, position / line->length);
+                       : ps_key_layout_bucket_at(&line->layout, position / line->length);
     return (PsRowPrefix){bucket, metric->uid + (index - listed)};
 }
 
-GBytes *ps_load_line_cut(const PsLoadLine *line, guint64 position)
+GBytes *ps_weighted_keys_cut(const PsWeightedKeys *line, guint64 position)
 {
     PsRowPrefix prefix = prefix_at(line, position);
     if (prefix.bucket != prefix_at(line, position - 1).bucket)
-        return ps_layout_bucket_cut(&line->layout, prefix.bucket);
-    return ps_layout_metric_cut(&line->layout, prefix.bucket, prefix.uid);
+        return ps_key_layout_bucket_cut(&line->layout, prefix.bucket);
+    return ps_key_layout_metric_cut(&line->layout, prefix.bucket, prefix.uid);
 }
 
-guint64 ps_load_line_position_of(const PsLoadLine *line, GBytes *key, guint32 hour)
+guint64 ps_weighted_keys_position_of(const PsWeightedKeys *line, GBytes *key, guint32 hour)
 {
     gsize key_size = 0;
     const guint8 *key_bytes = g_bytes_get_data(key, &key_size);
     guint64 low = 0;
-    guint64 high = ps_load_line_end(line);
+    guint64 high = ps_weighted_keys_end(line);
     while (low < high) {
         guint64 middle = low + (high - low) / 2;
         PsRowPrefix prefix = prefix_at(line, middle);
         prefix.hour = hour;
         guint8 bytes[PS_MAX_PREFIX_BYTES];
-        gsize size = ps_layout_put_prefix(&line->layout, prefix, bytes);
+        gsize size = ps_key_layout_put_prefix(&line->layout, prefix, bytes);
         if (memcmp(bytes, key_bytes, MIN(size, key_size)) < 0)
             low = middle + 1;
         else

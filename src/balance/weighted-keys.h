@@ -26,49 +26,63 @@ static inline guint64 ps_load_scaled(PsLoadScale scale, guint64 load)
 }
 
 typedef struct {
-    PsLayout layout;
+    PsKeyLayout layout;
     const PsInventory *inventory;
     guint length;  /* metrics, with those still to come */
     guint repeats; /* of the whole list */
     PsLoadScale scale;
     guint64 largest;
-    guint64 *before; /* the load before each metric, then the sum */
-} PsLoadLine;
+    guint64 *before; /* the load before each of the inventory's metrics, then their sum */
+    /* The metrics still to come take no memory: every `coming_count` of them have this load. */
+    guint64 coming_load;
+    guint coming_count;
+} PsWeightedKeys;
 
 /* `inventory` is in key order, has some load and outlives the line. */
-PsLoadLine *ps_load_line_new(const PsLayout *layout, const PsInventory *inventory);
+PsWeightedKeys *ps_weighted_keys_new(const PsKeyLayout *layout, const PsInventory *inventory);
 
 /* The same in a fine unit of its own, so that cuts depend on the loads' proportions alone, and not
  * on how a mean of small loads is rounded. `spare` metrics of the mean load follow the inventory's,
  * under the next UIDs. */
-PsLoadLine *ps_load_line_for_planning(const PsLayout *layout, const PsInventory *inventory,
-                                      guint spare);
+PsWeightedKeys *ps_weighted_keys_for_planning(const PsKeyLayout *layout,
+                                              const PsInventory *inventory, guint spare);
 
 /* The same line with no metric heavier than `cap`, which is above 0. */
-PsLoadLine *ps_load_line_capped(const PsLoadLine *line, guint64 cap);
+PsWeightedKeys *ps_weighted_keys_capped(const PsWeightedKeys *line, guint64 cap);
 
-void ps_load_line_free(PsLoadLine *line);
+/* Returns `line`, which must then be freed once more. */
+PsWeightedKeys *ps_weighted_keys_ref(PsWeightedKeys *line);
 
-static inline guint64 ps_load_line_end(const PsLoadLine *line)
+void ps_weighted_keys_free(PsWeightedKeys *line);
+
+static inline guint64 ps_weighted_keys_end(const PsWeightedKeys *line)
 {
     return (guint64)line->length * line->repeats;
 }
 
-static inline guint64 ps_load_line_load(const PsLoadLine *line, guint index)
+/* The load of the first `count` metrics, in one bucket. */
+static inline guint64 ps_weighted_keys_sum(const PsWeightedKeys *line, guint count)
 {
-    return line->before[index + 1] - line->before[index];
+    guint listed = line->inventory->metrics->len;
+    if (count <= listed)
+        return line->before[count];
+    return line->before[listed] +
+           (guint64)((PsWide)line->coming_load * (count - listed) / line->coming_count);
 }
 
-PsWide ps_load_line_before(const PsLoadLine *line, guint64 position);
-PsWide ps_load_line_total(const PsLoadLine *line);
+/* The load of one bucket, with no metric counted as more than `cap`. */
+guint64 ps_weighted_keys_capped_sum(const PsWeightedKeys *line, guint64 cap);
+
+PsWide ps_weighted_keys_before(const PsWeightedKeys *line, guint64 position);
+PsWide ps_weighted_keys_total(const PsWeightedKeys *line);
 
 /* The last position with at most `load` before it. */
-guint64 ps_load_line_last_within(const PsLoadLine *line, PsWide load);
+guint64 ps_weighted_keys_last_within(const PsWeightedKeys *line, PsWide load);
 
 /* The split key at a position above 0. */
-GBytes *ps_load_line_cut(const PsLoadLine *line, guint64 position);
+GBytes *ps_weighted_keys_cut(const PsWeightedKeys *line, guint64 position);
 
 /* The first position whose rows of `hour` are not below `key`. */
-guint64 ps_load_line_position_of(const PsLoadLine *line, GBytes *key, guint32 hour);
+guint64 ps_weighted_keys_position_of(const PsWeightedKeys *line, GBytes *key, guint32 hour);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsLoadLine, ps_load_line_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsWeightedKeys, ps_weighted_keys_free)

@@ -19,11 +19,13 @@ static const ErrorKind kinds[] = {
     [PS_ERROR_PROTOCOL] = {"protocol", PS_EXIT_FAILED},
     [PS_ERROR_ALREADY_EXISTS] = {"already-exists", PS_EXIT_FAILED},
     [PS_ERROR_TABLE_NOT_FOUND] = {"table-not-found", PS_EXIT_FAILED},
+    [PS_ERROR_ROUTE_UNABLE] = {"route-unable", PS_EXIT_FAILED},
     [PS_ERROR_OUTPUT] = {"output", PS_EXIT_FAILED},
     [PS_ERROR_UNREACHABLE] = {"unreachable", PS_EXIT_UNREACHABLE},
     [PS_ERROR_CONNECTION_LOST] = {"connection-lost", PS_EXIT_UNREACHABLE},
     [PS_ERROR_TIMEOUT] = {"timeout", PS_EXIT_UNREACHABLE},
     [PS_ERROR_NOT_READY] = {"not-ready", PS_EXIT_UNREACHABLE},
+    [PS_ERROR_STALE] = {"changed-meanwhile", PS_EXIT_UNREACHABLE},
     [PS_ERROR_INTERRUPTED] = {"interrupted", PS_EXIT_UNREACHABLE},
 };
 

@@ -30,6 +30,7 @@ typedef enum {
     PS_ERROR_PROTOCOL,       /* a damaged reply */
     PS_ERROR_ALREADY_EXISTS,
     PS_ERROR_TABLE_NOT_FOUND,
+    PS_ERROR_ROUTE_UNABLE, /* this route or this HBase has no way to do it */
     PS_ERROR_OUTPUT,
 
     /* A rerun is safe and may succeed. */
@@ -37,6 +38,7 @@ typedef enum {
     PS_ERROR_CONNECTION_LOST, /* the call may have run */
     PS_ERROR_TIMEOUT,         /* the call may have run */
     PS_ERROR_NOT_READY,       /* the master is starting, or a region is between servers */
+    PS_ERROR_STALE,           /* someone else has changed the table since we read it */
     PS_ERROR_INTERRUPTED,
 } PsError;
 

@@ -4,6 +4,35 @@
 
 #define LONGEST_WORD 64
 
+char *ps_text_from_bytes(const void *bytes, gsize size)
+{
+    GString *text = g_string_sized_new(size);
+    for (gsize i = 0; i < size; i++) {
+        char byte = ((const char *)bytes)[i];
+        if (byte == '\0' || byte == '\xC0')
+            g_string_append(text, byte == '\0' ? "\xC0\x80" : "\xC0\x81");
+        else
+            g_string_append_c(text, byte);
+    }
+    return g_string_free(text, FALSE);
+}
+
+guint8 ps_text_take_byte(const char **text)
+{
+    guint8 byte = (guint8) * (*text)++;
+    if (byte != 0xC0 || (**text != '\x80' && **text != '\x81'))
+        return byte;
+    return *(*text)++ == '\x80' ? 0 : byte;
+}
+
+GBytes *ps_text_to_bytes(const char *text)
+{
+    GString *bytes = g_string_new(NULL);
+    while (*text != '\0')
+        g_string_append_c(bytes, (char)ps_text_take_byte(&text));
+    return g_string_free_to_bytes(bytes);
+}
+
 void ps_text_append_printable(GString *out, const char *text)
 {
     while (*text != '\0') {
@@ -16,9 +45,14 @@ void ps_text_append_printable(GString *out, const char *text)
             g_string_append_unichar(out, character);
             text = g_utf8_next_char(text);
         } else {
-            g_string_append_printf(out, "\\x%02X", (guint8)*text++);
+            g_string_append_printf(out, "\\x%02X", ps_text_take_byte(&text));
         }
     }
+}
+
+gboolean ps_text_starts_formula(const char *text)
+{
+    return *text != '\0' && strchr("=+-@'", *text) != NULL;
 }
 
 static gsize edit_distance(const char *a, const char *b)
@@ -53,14 +87,18 @@ const char *ps_text_nearest(const char *word, const char *const *candidates)
         return NULL;
     const char *nearest = NULL;
     gsize best = MAX(2, length / 3) + 1;
+    gsize fewest_edits = 0;
     for (; *candidates != NULL; candidates++) {
-        gsize distance = edit_distance(word, *candidates);
-        if (distance >= MAX(length, strlen(*candidates)))
+        gsize edits = edit_distance(word, *candidates);
+        if (edits >= MAX(length, strlen(*candidates)))
             continue;
+        /* One word inside the other is near, but a tie goes to the one with fewer edits. */
+        gsize distance = edits;
         if (length >= 4 && (strcasestr(*candidates, word) || strcasestr(word, *candidates)))
             distance = MIN(distance, 2);
-        if (distance < best) {
+        if (distance < best || (distance == best && edits < fewest_edits)) {
             best = distance;
+            fewest_edits = edits;
             nearest = *candidates;
         }
     }
@@ -84,13 +122,21 @@ int ps_text_find(const char *word, const char *const *candidates)
     return -1;
 }
 
-/* FNV-1a. */
 guint ps_text_hash(const void *bytes, gsize size)
 {
-    guint32 hash = 2166136261U;
-    for (gsize at = 0; at < size; at++)
-        hash = (hash ^ ((const guint8 *)bytes)[at]) * 16777619U;
-    return hash;
+    /* Eight bytes at a time, since counting points spends a fifth of its time here. */
+    const guint64 odd = G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
+    const guint8 *at = bytes;
+    guint64 hash = size;
+    guint64 word = 0;
+    for (; size >= sizeof word; at += sizeof word, size -= sizeof word) {
+        memcpy(&word, at, sizeof word);
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 32;
+    }
+    for (word = 0; size > 0; size--)
+        word = word << 8 | *at++;
+    return (guint)((hash ^ word) * odd >> 32);
 }
 
 guint ps_text_hash_string(gconstpointer text)

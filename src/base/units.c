@@ -200,3 +200,13 @@ char *ps_format_duration(guint64 milliseconds)
 {
     return format_quantity(milliseconds, duration_units);
 }
+
+char *ps_format_rough_size(guint64 bytes)
+{
+    static const char *const units[] = {"MiB", "GiB", "TiB", "PiB"};
+    double amount = (double)bytes / (1 << 20);
+    guint unit = 0;
+    for (; amount >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        amount /= 1024;
+    return g_strdup_printf("%.1f %s", amount, units[unit]);
+}

@@ -1,4 +1,4 @@
-/* Numbers, sizes and durations as people write them. Integer arithmetic only. */
+/* Numbers, sizes and durations as people write them. Parsing uses integers only. */
 #pragma once
 
 #include <glib.h>
@@ -24,3 +24,6 @@ gboolean ps_parse_duration(const char *text, guint64 bare_unit_ms, guint64 *mill
 /* In the largest unit that is exact, so that parsing gives the value back. */
 char *ps_format_size(guint64 bytes);
 char *ps_format_duration(guint64 milliseconds);
+
+/* To one decimal, in the largest unit from MiB up that it fills: "1.5 GiB". */
+char *ps_format_rough_size(guint64 bytes);

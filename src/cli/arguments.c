@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/change.h"
 
 #define LONGEST_DURATION_DAYS 30
 
@@ -141,5 +142,20 @@ gboolean ps_arguments_duration(const PsArguments *arguments, PsFlag flag, GTimeS
         return ps_fail(error, PS_ERROR_USAGE, "--%s: at most %d days", ps_flags[flag].name,
                        LONGEST_DURATION_DAYS);
     *span = (GTimeSpan)milliseconds * G_TIME_SPAN_MILLISECOND;
+    return TRUE;
+}
+
+gboolean ps_arguments_allowed(const PsArguments *arguments, guint *harms, GError **error)
+{
+    GStrv given = arguments->values[PS_FLAG_ALLOW];
+    g_autofree char *list = given != NULL ? g_strjoinv(",", given) : g_strdup("");
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    *harms = 0;
+    for (char **name = names; *name != NULL; name++) {
+        int position = 0;
+        if (!ps_parse_choice(g_strstrip(*name), ps_harm_names, &position, error))
+            return ps_flag_blame(PS_FLAG_ALLOW, error);
+        *harms |= 1U << (PS_HARM_DATA_LOSS + position);
+    }
     return TRUE;
 }

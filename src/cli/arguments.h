@@ -27,6 +27,9 @@ gboolean ps_arguments_count(const PsArguments *arguments, PsFlag flag, guint max
 gboolean ps_arguments_duration(const PsArguments *arguments, PsFlag flag, GTimeSpan *span,
                                GError **error);
 
+/* Sets a bit, 1 << PsHarm, for each harm that --allow names. */
+gboolean ps_arguments_allowed(const PsArguments *arguments, guint *harms, GError **error);
+
 /* Makes an error a usage error about the flag, and gives FALSE. */
 gboolean ps_flag_blame(PsFlag flag, GError **error);
 

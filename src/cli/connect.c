@@ -1,9 +1,14 @@
 #include "cli/connect.h"
 
-#include "cli/signals.h"
-#include "input/file.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "cli/destination.h"
+#include "cli/signals.h"
+#include "cluster/rpc/identify.h"
+#include "cluster/rpc/route.h"
+#include "cluster/thrift/route.h"
+#include "input/file.h"
+#include "net/check-options.h"
 
 #define DEFAULT_TIMEOUT (30 * G_TIME_SPAN_SECOND)
 #define SMALLEST_FRAME_LIMIT 1024
@@ -18,10 +23,7 @@ static const char *read_variable(const char *name)
 
 const char *ps_run_server(const PsRun *run)
 {
-    const char *server = ps_run_text(run, PS_FLAG_SERVER);
-    if (server == NULL)
-        server = read_variable("HBASE_PRESPLIT_SERVER");
-    return server == NULL && run->result->spec != NULL ? run->result->spec->server : server;
+    return ps_destination_text(run);
 }
 
 /* The message leaves the line out, since it may hold a secret. */
@@ -87,9 +89,10 @@ static gboolean read_mode(PsRun *run, GError **error)
 static gboolean read_options(PsRun *run, GError **error)
 {
     run->wire = (PsWireOptions){
-        .url = ps_run_server(run),
         .timeout = DEFAULT_TIMEOUT,
         .frame_limit = PS_DEFAULT_FRAME_LIMIT,
+        .resolve = (const char *const *)run->arguments->values[PS_FLAG_RESOLVE],
+        .tls = ps_run_has(run, PS_FLAG_TLS),
         .ca_file = ps_run_text(run, PS_FLAG_CA_FILE),
         .certificate_file = ps_run_text(run, PS_FLAG_CERT_FILE),
         .key_file = ps_run_text(run, PS_FLAG_KEY_FILE),
@@ -101,38 +104,97 @@ static gboolean read_options(PsRun *run, GError **error)
         .principal = ps_run_text(run, PS_FLAG_PRINCIPAL),
     };
     if (!ps_arguments_duration(run->arguments, PS_FLAG_TIMEOUT, &run->wire.timeout, error) ||
-        !ps_arguments_duration(run->arguments, PS_FLAG_WAIT, &run->session.wait, error) ||
+        !ps_arguments_duration(run->arguments, PS_FLAG_WAIT, &run->cluster.wait, error) ||
         !read_mode(run, error) || !read_headers(run, error))
         return FALSE;
-    if (run->wire.timeout == 0)
-        return ps_fail(error, PS_ERROR_USAGE, "--timeout: it must be more than 0");
-    return run->wire.url != NULL ||
+    return run->wire.timeout > 0 ||
+           ps_fail(error, PS_ERROR_USAGE, "--timeout: it must be more than 0");
+}
+
+/* These files could only be meant for TLS, which must not be left out without a word. */
+static gboolean check_tls_is_on(const PsRun *run, GError **error)
+{
+    gboolean has_files = run->wire.ca_file != NULL || run->wire.certificate_file != NULL;
+    return run->wire.tls || !has_files || ps_run_has(run, PS_FLAG_JMX) ||
            ps_fail(error, PS_ERROR_USAGE,
-                   "no gateway given: use --server HOST[:PORT], HBASE_PRESPLIT_SERVER or the "
-                   "spec's `server`");
+                   "--ca-file and --cert-file are for TLS; add --tls, or drop them");
+}
+
+static PsConnection *choose_route(const PsRun *run, const PsQuorum *quorum, GError **error)
+{
+    if (quorum == NULL)
+        return ps_thrift_connection_new(&run->wire, run->cluster.cancellable, error);
+    if (!ps_wire_check_options(&run->wire, quorum->members->pdata[0], error) ||
+        !check_tls_is_on(run, error))
+        return NULL;
+    return ps_direct_connection_new(quorum, &run->wire, run->cluster.cancellable);
+}
+
+/* Passes unless the supposed gateway failed with `failure` because it is ZooKeeper or HBase itself.
+ */
+static gboolean check_kind_of_port(const PsRun *run, const GError *failure, GError **error)
+{
+    if (!ps_error_is(failure, PS_ERROR_CONNECTION_LOST) && !ps_error_is(failure, PS_ERROR_PROTOCOL))
+        return TRUE;
+    g_autoptr(PsAddress) address =
+        ps_address_parse(run->wire.url, PS_SCHEME_THRIFT, PS_GATEWAY_PORT, NULL);
+    PsDeadline deadline = ps_deadline_after(run->wire.timeout, run->cluster.cancellable);
+    PsPortKind kind = ps_port_identify(address, &run->wire, &deadline);
+    return (kind != PS_PORT_ZOOKEEPER && kind != PS_PORT_HBASE) ||
+           ps_port_fail_wrong_kind(address, kind, error);
+}
+
+/* The first attempt does not wait, since no waiting mends a port of the wrong kind. */
+static gboolean reach_gateway(PsRun *run, GError **error)
+{
+    PsCluster hasty = run->cluster;
+    hasty.wait = 0;
+    gint64 began = g_get_monotonic_time();
+    g_autoptr(GError) cause = NULL;
+    if (ps_cluster_connect(&hasty, &cause))
+        return TRUE;
+    if (!check_kind_of_port(run, cause, error))
+        return FALSE;
+    hasty.wait = run->cluster.wait - (g_get_monotonic_time() - began);
+    if (hasty.wait <= 0 || !ps_error_is_retryable(cause))
+        return ps_fail_with(error, &cause);
+    return ps_cluster_connect(&hasty, error);
+}
+
+static void name_cluster(const PsRun *run, const char *source)
+{
+    static const char *const writers[] = {"create", "apply", "rebalance", NULL};
+    if (!g_strv_contains(writers, run->result->command) || ps_run_has(run, PS_FLAG_DRY_RUN))
+        return;
+    g_autofree char *line = g_strdup_printf("Cluster: %s, from %s", run->result->server, source);
+    ps_progress_say(run->progress, line);
 }
 
 gboolean ps_run_connect(PsRun *run, GError **error)
 {
-    if (!read_options(run, error))
+    g_auto(PsDestination) destination = {0};
+    if (!read_options(run, error) || !ps_destination_find(run, &destination, error))
         return FALSE;
-    PsSession *session = &run->session;
-    session->cancellable = g_cancellable_new();
-    session->timeout = run->wire.timeout;
-    session->progress = ps_progress_set;
-    session->progress_data = run->progress;
-    session->gateway = ps_gateway_new(&run->wire, session->cancellable, error);
-    if (session->gateway == NULL)
+    PsCluster *cluster = &run->cluster;
+    cluster->cancellable = g_cancellable_new();
+    cluster->timeout = run->wire.timeout;
+    cluster->progress = ps_progress_set;
+    cluster->progress_data = run->progress;
+    cluster->connection = choose_route(run, destination.quorum, error);
+    if (cluster->connection == NULL)
         return FALSE;
-    ps_cancel_on_signals(session->cancellable);
-    gboolean connected = ps_session_connect(session, error);
-    run->result->server = ps_gateway_describe(session->gateway);
+    ps_cancel_on_signals(cluster->cancellable);
+    gboolean connected =
+        destination.quorum != NULL ? ps_cluster_connect(cluster, error) : reach_gateway(run, error);
+    run->result->server = ps_cluster_describe(cluster);
+    if (connected)
+        name_cluster(run, destination.source);
     return connected;
 }
 
 void ps_run_disconnect(PsRun *run)
 {
-    ps_session_clear(&run->session);
-    g_clear_object(&run->session.cancellable);
+    ps_cluster_clear(&run->cluster);
+    g_clear_object(&run->cluster.cancellable);
     g_clear_pointer(&run->headers, g_ptr_array_unref);
 }

@@ -1,9 +1,9 @@
-/* From flags and the environment to a session with the gateway. */
+/* From flags and the environment to a connection to the cluster. */
 #pragma once
 
 #include "cli/run.h"
 
-/* The gateway that --server, the environment or the spec names, in that order; or NULL. */
+/* Returns the address or the file that names the cluster, or NULL if nothing does. */
 const char *ps_run_server(const PsRun *run);
 
 /* Comes after all input is read and checked. From here on, a signal ends the run with a report. */

@@ -7,14 +7,14 @@
 static void print_overview(void)
 {
     puts("Usage: hbase-presplit VERB [FLAGS] [SPEC]\n\n"
-         "Plans, creates and verifies pre-split HBase tables through a Thrift2 gateway.\n\n"
+         "Plans, creates, changes and rebalances pre-split HBase tables.\n\n"
          "Verbs:");
     for (const PsVerb *const *verb = ps_verbs; *verb != NULL; verb++)
         printf("  %-10s %s\n", (*verb)->name, (*verb)->summary);
     puts("\nExamples:\n"
          "  hbase-presplit plan --uid-range 5000 --regions 30\n"
          "  hbase-presplit init > tables.cfg\n"
-         "  hbase-presplit create tables.cfg --server hbase-thrift:9090 --dry-run\n\n"
+         "  hbase-presplit create tables.cfg --server hbase+zk://zk1,zk2,zk3 --dry-run\n\n"
          "Exit status: 0 done, 1 refused by HBase, 2 bad input, 3 drift, 4 unreachable.\n"
          "More: hbase-presplit VERB --help, hbase-presplit --version, man hbase-presplit");
 }
@@ -42,7 +42,8 @@ void ps_print_help(const PsVerb *verb)
     printf("Usage: hbase-presplit %s [FLAGS]%s%s\n\n%s\n\nFlags:\n", verb->name,
            *verb->operands != '\0' ? " " : "", verb->operands, verb->details);
     for (PsFlag flag = 0; flag < PS_FLAG_COUNT; flag++) {
-        if (flag == PS_FLAG_FORMAT || (flag == PS_FLAG_SERVER && ps_verb_takes(verb, flag + 1)))
+        if (flag == PS_FLAG_FORMAT ||
+            (flag == PS_FLAG_SERVER && ps_verb_takes(verb, PS_FLAG_TIMEOUT)))
             putchar('\n');
         if (ps_verb_takes(verb, flag))
             print_flag(verb, flag);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/run.h"
-#include "input/spec-sources.h"
-#include "ops/survey.h"
+#include "input/spec-reader.h"
 
 /* Adds the flags to `sources`. */
 gboolean ps_run_load_spec(PsRun *run, PsSources sources, GError **error);
@@ -11,13 +10,8 @@ gboolean ps_run_load_spec(PsRun *run, PsSources sources, GError **error);
 /* The same, with the first operand as the spec if there is one. */
 gboolean ps_run_load_operand(PsRun *run, PsSources sources, GError **error);
 
+/* Loads the operand and plans it, building on --from if that is given. */
 gboolean ps_run_plan(PsRun *run, GError **error);
 
 /* Fails under --strict if the result has warnings. */
 gboolean ps_run_check_warnings(const PsRun *run, GError **error);
-
-/* The PsTableSpec of the live data tables that the run is about: those named with --table, or else
- * the spec's own. */
-GPtrArray *ps_run_data_tables(PsRun *run, GError **error);
-
-gboolean ps_run_survey_scope(const PsRun *run, PsSurveyScope *scope, GError **error);

@@ -1,10 +1,11 @@
 #include <fcntl.h>
+#include <glib.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/run.h"
+#include "cli/program.h"
 
 /* Else a socket could get the number of a closed stream, and with it the report. Using the stand-in
  * fails as using the closed stream would. */
@@ -23,5 +24,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     setlocale(LC_CTYPE, "");
     signal(SIGPIPE, SIG_IGN);
     setvbuf(stderr, NULL, _IOLBF, 0);
+    /* The debug log must not mix with a report. */
+    g_log_writer_default_set_use_stderr(TRUE);
     return ps_main(argv);
 }

@@ -1,11 +1,14 @@
-#include "cli/run.h"
+#include "cli/program.h"
 
 #include <errno.h>
 
-#include "cli/connect.h"
-#include "cli/help.h"
 #include "base/error.h"
+#include "cli/connect.h"
+#include "cli/drop-in.h"
+#include "cli/help.h"
 #include "report/json.h"
+#include "report/markdown.h"
+#include "report/sizing-report.h"
 #include "report/text.h"
 
 typedef struct {
@@ -25,6 +28,10 @@ static gboolean choose(PsRun *run, Choices *choices, GError **error)
         return FALSE;
     if (ps_run_has(run, PS_FLAG_QUIET) && ps_run_has(run, PS_FLAG_VERBOSE))
         return ps_fail(error, PS_ERROR_USAGE, "give either --quiet or --verbose");
+    if (g_str_equal(verb->formats[format], "markdown") && ps_verb_takes(verb, PS_FLAG_DRY_RUN) &&
+        !ps_run_has(run, PS_FLAG_DRY_RUN))
+        return ps_fail(error, PS_ERROR_USAGE,
+                       "--format markdown is for review, so it needs --dry-run");
     choices->verbosity = ps_run_has(run, PS_FLAG_QUIET)     ? PS_QUIET
                          : ps_run_has(run, PS_FLAG_VERBOSE) ? PS_VERBOSE
                                                             : PS_NORMAL;
@@ -49,12 +56,16 @@ static gboolean print_help_if_asked(const PsRun *run)
 static void print_result(const PsRun *run, const Choices *choices)
 {
     PsPrinter out = ps_printer(stdout, choices->verbosity, choices->color);
-    if (ps_run_prints(run, "json"))
+    if (ps_run_prints(run, "json")) {
         ps_report_json(stdout, run->result);
-    else if (ps_run_prints(run, "text"))
+    } else if (ps_run_prints(run, "markdown")) {
+        ps_report_markdown(stdout, run->result);
+    } else if (ps_run_prints(run, "text")) {
+        ps_print_sizing(&out, run->result->sizing);
         ps_report_text(&out, run->result);
-    else if (run->result->error == NULL)
+    } else if (run->result->error == NULL) {
         choices->verb->print(run);
+    }
 }
 
 /* A pipeline must not take half a report for the whole. */
@@ -81,6 +92,7 @@ int ps_main(char **argv)
             run.progress = ps_progress_new(choices.verbosity == PS_QUIET);
             choices.verb->run(&run, &result->error);
             ps_run_disconnect(&run);
+            ps_drop_in_reword(result);
             ps_progress_free(run.progress);
         }
         print_result(&run, &choices);
@@ -88,6 +100,7 @@ int ps_main(char **argv)
     check_output(result);
     PsPrinter problems = ps_printer(stderr, choices.verbosity, choices.color);
     ps_report_problems(&problems, result,
-                       !ps_run_prints(&run, "text") && !ps_run_prints(&run, "json"));
+                       !ps_run_prints(&run, "text") && !ps_run_prints(&run, "json") &&
+                           !ps_run_prints(&run, "markdown"));
     return ps_result_exit_status(result);
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "plan/result.h"
 #include "cluster/cluster.h"
+#include "net/options.h"
+#include "plan/result.h"
 #include "report/progress.h"
 
 typedef struct {
@@ -16,11 +17,8 @@ typedef struct {
     /* See ps_run_connect. */
     PsWireOptions wire;
     GPtrArray *headers;
-    PsSession session;
+    PsCluster cluster;
 } PsRun;
-
-/* The whole program. Returns its exit status. */
-int ps_main(char **argv);
 
 static inline gboolean ps_run_has(const PsRun *run, PsFlag flag)
 {

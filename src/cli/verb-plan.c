@@ -1,25 +1,67 @@
-#include "cli/inputs.h"
-#include "cli/verbs.h"
-#include "report/spec-writer.h"
+#include <stdlib.h>
+
 #include "base/error.h"
+#include "cli/inputs.h"
+#include "cli/output-file.h"
+#include "cli/sizing-flags.h"
+#include "cli/verbs.h"
+#include "plan/previous.h"
 #include "report/shell.h"
+#include "report/spec-writer.h"
+
+static gboolean is_output(const PsRun *run, const char *path)
+{
+    g_autofree char *output = realpath(ps_run_text(run, PS_FLAG_OUTPUT), NULL);
+    g_autofree char *other = path != NULL ? realpath(path, NULL) : NULL;
+    return output != NULL && g_strcmp0(output, other) == 0;
+}
+
+/* The frozen plan must not take the place of anything that it does not hold. */
+static gboolean check_output(const PsRun *run, GError **error)
+{
+    const PsSpec *spec = run->result->spec;
+    if (run->result->tables->len < spec->tables->len &&
+        is_output(run, ps_run_text(run, PS_FLAG_FROM)))
+        return ps_fail(error, PS_ERROR_USAGE,
+                       "--output would drop the tables that --table leaves out from the plan that "
+                       "--from names; plan all tables, or name another file");
+    gboolean is_source =
+        is_output(run, spec->opentsdb.conf_path) ||
+        (is_output(run, run->operands[0]) &&
+         (!ps_spec_is_frozen(spec) || run->result->tables->len < spec->tables->len));
+    const PsInventory *inventory = spec->opentsdb.inventory;
+    for (guint i = 0; inventory != NULL && i < inventory->files->len; i++)
+        is_source |= is_output(run, inventory->files->pdata[i]);
+    return !is_source || ps_fail(error, PS_ERROR_USAGE,
+                                 "--output would replace a file that the plan is made from; name "
+                                 "another");
+}
+
+static gboolean write_output(const PsRun *run, GError **error)
+{
+    g_autofree char *frozen = NULL;
+    return check_output(run, error) &&
+           (frozen = ps_spec_write_frozen(run->result, error)) != NULL &&
+           ps_run_write_output(run, frozen, error);
+}
 
 static gboolean run_plan(PsRun *run, GError **error)
 {
     PsResult *result = run->result;
-    if (!ps_run_plan(run, error))
+    if (!ps_run_plan_and_size(run, error))
         return FALSE;
-    if (ps_run_prints(run, "keys") && result->tables->len > 1)
+    if (ps_run_prints(run, "keys") && result->tables->len != 1)
         return ps_fail(error, PS_ERROR_USAGE,
                        "--format keys is for one table, and the plan has %u; choose with --table",
                        result->tables->len);
     if (ps_run_prints(run, "shell") && result->pins.table != NULL)
-        ps_findings_add(result->findings, PS_WARNING, "uids-not-pinned",
+        ps_findings_add(result->findings, PS_FINDING_UIDS_NOT_PINNED,
                         "shell statements do not pin UIDs; run `create` after them, before any TSD "
                         "starts");
     if (ps_run_prints(run, "spec") && !(result->document = ps_spec_write_frozen(result, error)))
         return FALSE;
-    return ps_run_check_warnings(run, error);
+    return ps_run_check_warnings(run, error) &&
+           (!ps_run_has(run, PS_FLAG_OUTPUT) || write_output(run, error));
 }
 
 static void print_plan(const PsRun *run)
@@ -33,16 +75,19 @@ static void print_plan(const PsRun *run)
 }
 
 const PsVerb ps_verb_plan = {
-    "plan",
-    "[SPEC]",
-    1,
-    "show the regions that a spec gives, offline",
-    "Computes the regions, reviews them and forecasts their load. Opens no socket.\n"
-    "`--format spec` freezes the plan; `shell` and `keys` are for the HBase shell.",
-    "fail on warnings",
+    .name = "plan",
+    .operands = "[SPEC]",
+    .most_operands = 1,
+    .summary = "show the regions that a spec gives, offline",
+    .details =
+        "Computes the regions, reviews them and forecasts their load. Opens no socket.\n"
+        "--output freezes the plan, and --from builds on a frozen one: no cut or UID moves.\n"
+        "`--format shell` and `keys` are for the HBase shell.",
+    .strict_help = "fail on warnings",
     /* It ignores --server, so that one command line serves plan, create and verify. */
-    PS_FLAGS_FOR_PLANS | PS_FLAGS_SERVER,
-    (const char *const[]){"text", "json", "shell", "keys", "spec", NULL},
-    run_plan,
-    print_plan,
+    .flag_groups =
+        PS_FLAGS_FOR_PLANS | PS_FLAGS_FROM | PS_FLAGS_OUTPUT | PS_FLAGS_SIZING | PS_FLAGS_SERVER,
+    .formats = (const char *const[]){"text", "json", "shell", "keys", "spec", "markdown", NULL},
+    .run = run_plan,
+    .print = print_plan,
 };

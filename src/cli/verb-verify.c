@@ -1,24 +1,32 @@
 #include "cli/connect.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
-#include "ops/inspect.h"
+#include "ops/verify.h"
+#include "report/shell-mend.h"
 
 static gboolean run_verify(PsRun *run, GError **error)
 {
     PsCompareMode mode = {.strict = ps_run_has(run, PS_FLAG_STRICT)};
     return ps_run_plan(run, error) && ps_run_connect(run, error) &&
-           ps_inspect_plan(&run->session, run->result, mode, error);
+           ps_verify(&run->cluster, run->result, mode, error);
+}
+
+static void print_statements(const PsRun *run)
+{
+    ps_report_mending(stdout, run->result);
 }
 
 const PsVerb ps_verb_verify = {
-    "verify",
-    "[SPEC]",
-    1,
-    "compare live tables with the spec",
-    "Compares boundaries byte for byte, declared settings and pinned UIDs.\n"
-    "Exits 3 if they have drifted. Writes nothing.",
-    "extra boundaries and families are drift too",
-    PS_FLAGS_FOR_PLANS | PS_FLAGS_ONLINE,
-    (const char *const[]){"text", "json", NULL},
-    run_verify,
+    .name = "verify",
+    .operands = "[SPEC]",
+    .most_operands = 1,
+    .summary = "compare live tables with the spec",
+    .details = "Compares boundaries byte for byte, declared settings and pinned UIDs.\n"
+               "Exits 3 if they have drifted. Writes nothing.\n"
+               "`--format shell` prints the statements that would mend the drift.",
+    .strict_help = "extra boundaries and families are drift too",
+    .flag_groups = PS_FLAGS_FOR_PLANS | PS_FLAGS_ONLINE,
+    .formats = (const char *const[]){"text", "json", "shell", NULL},
+    .run = run_verify,
+    .print = print_statements,
 };

@@ -20,8 +20,8 @@ typedef struct {
     void (*print)(const PsRun *run);
 } PsVerb;
 
-extern const PsVerb ps_verb_plan, ps_verb_create, ps_verb_verify, ps_verb_export, ps_verb_inventory,
-    ps_verb_audit, ps_verb_init;
+extern const PsVerb ps_verb_plan, ps_verb_create, ps_verb_apply, ps_verb_rebalance, ps_verb_verify,
+    ps_verb_export, ps_verb_inventory, ps_verb_audit, ps_verb_init;
 
 /* Ends with NULL. */
 extern const PsVerb *const ps_verbs[];
@@ -33,8 +33,8 @@ gboolean ps_verb_check(const PsVerb *verb, const PsArguments *arguments, GError 
 
 #define PS_FLAGS_FOR_PLANS                                                                         \
     (PS_FLAGS_TABLE | PS_FLAGS_CONF | PS_FLAGS_SIZE | PS_FLAGS_LOAD | PS_FLAGS_CODEC |             \
-     PS_FLAGS_PLAN)
-#define PS_FLAGS_ONLINE (PS_FLAGS_SERVER | PS_FLAGS_GATEWAY)
+     PS_FLAGS_PLAN | PS_FLAGS_SPEC)
+#define PS_FLAGS_ONLINE (PS_FLAGS_SERVER | PS_FLAGS_CONNECTION)
 
 gboolean ps_verb_takes(const PsVerb *verb, PsFlag flag);
 

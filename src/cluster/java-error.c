@@ -8,6 +8,11 @@
 #define LONGEST_CAUSE 300
 #define MISSING_NAMESPACE "the namespace is still being made, or was dropped; a rerun is safe"
 #define STARTING "HBase is starting or moving regions; try again, or pass --wait"
+#define ALTERED "someone else is altering the table; run again"
+#define REGION_BUSY "HBase is at work on that region; try again"
+#define BUSY "HBase is overloaded; try again, or pass --wait"
+#define CUT_OFF "it cannot reach one of HBase's servers; check that they run, or pass --wait"
+#define UNANSWERED "one of HBase's servers did not answer in time; a rerun is safe"
 
 typedef struct {
     const char *sign; /* in the trace */
@@ -24,6 +29,9 @@ static const Kind missing_codec = {
 static const Kind kinds[] = {
     {".TableExistsException", PS_ERROR_ALREADY_EXISTS, "the table exists already"},
     {".NamespaceExistException", PS_ERROR_ALREADY_EXISTS, "the namespace exists already"},
+    {"already exists so cannot be added", PS_ERROR_ALREADY_EXISTS, "someone else was first"},
+    {"does not exist, so it cannot be modified", PS_ERROR_STALE, ALTERED},
+    {"modified by some other concurrent operation", PS_ERROR_STALE, ALTERED},
     /* The master lists a new namespace from a table, but checks a create against a cache that it
      * fills a moment later. */
     {".NamespaceNotFoundException", PS_ERROR_NOT_READY, MISSING_NAMESPACE},
@@ -33,6 +41,9 @@ static const Kind kinds[] = {
     {"Read-only mode", PS_ERROR_ACCESS_DENIED, "use a gateway without hbase.thrift.readonly"},
     {".TableNotEnabledException", PS_ERROR_REFUSED, "`enable` the table in the HBase shell"},
     {" is disabled", PS_ERROR_REFUSED, "`enable` the table in the HBase shell"},
+    {"Column family table does not exist in region hbase:meta", PS_ERROR_WRONG_GATEWAY,
+     "the cluster runs HBase 1, which no Thrift2 gateway can serve; reach it directly, with "
+     "--server hbase+zk://HOSTS or --hbase-conf DIR"},
     {"NoSuchColumnFamilyException", PS_ERROR_REFUSED, "check that the spec names the right table"},
     {"hbase.table.sanity.checks", PS_ERROR_REFUSED, "correct that setting in the spec"},
     {"QuotaExceededException", PS_ERROR_REFUSED, "raise the namespace's quota, or plan for less"},
@@ -41,23 +52,42 @@ static const Kind kinds[] = {
     {"RpcThrottlingException", PS_ERROR_NOT_READY, "a quota throttles this user; try again"},
     {"PleaseHoldException", PS_ERROR_NOT_READY, STARTING},
     {"Master is initializing", PS_ERROR_NOT_READY, STARTING},
+    /* A master that has just taken over undoes a create for that, before its servers report. */
+    {"No online servers in the rsgroup", PS_ERROR_NOT_READY,
+     "start a server of that group, or pass --wait"},
     {"ServerNotRunningYetException", PS_ERROR_NOT_READY, STARTING},
     {"MasterNotRunningException", PS_ERROR_NOT_READY, STARTING},
     {"NotServingRegionException", PS_ERROR_NOT_READY, STARTING},
     {"RegionOpeningException", PS_ERROR_NOT_READY, STARTING},
     {"RegionMovedException", PS_ERROR_NOT_READY, STARTING},
+    {"WrongRegionException", PS_ERROR_NOT_READY, STARTING},
+    {"RegionServerStoppedException", PS_ERROR_NOT_READY, STARTING},
+    {"RegionServerAbortedException", PS_ERROR_NOT_READY, STARTING},
+    {"MasterStoppedException", PS_ERROR_NOT_READY, STARTING},
+    {"UnknownScannerException", PS_ERROR_NOT_READY, STARTING},
+    {"OutOfOrderScannerNextException", PS_ERROR_NOT_READY, STARTING},
+    {"ScannerResetException", PS_ERROR_NOT_READY, STARTING},
+    {"RegionTooBusyException", PS_ERROR_NOT_READY, BUSY},
+    {"ServerTooBusyException", PS_ERROR_NOT_READY, BUSY},
+    {"CallQueueTooBigException", PS_ERROR_NOT_READY, BUSY},
+    {"CallDroppedException", PS_ERROR_NOT_READY, BUSY},
+    {"MultiActionResultTooLarge", PS_ERROR_NOT_READY, BUSY},
+    {"is not OPEN", PS_ERROR_NOT_READY, REGION_BUSY},
+    {"NOT splittable", PS_ERROR_NOT_READY, REGION_BUSY},
+    {"because we are taking snapshot", PS_ERROR_NOT_READY, REGION_BUSY},
+    {"is currently in transition", PS_ERROR_NOT_READY, REGION_BUSY},
+    {"MergeRegionException", PS_ERROR_NOT_READY, REGION_BUSY},
+    {"UnknownRegionException", PS_ERROR_NOT_READY, REGION_BUSY},
     {"NoServerForRegionException", PS_ERROR_NOT_READY, STARTING},
     {"No server address listed", PS_ERROR_NOT_READY, STARTING},
     {"Meta region is in state", PS_ERROR_NOT_READY, STARTING},
     {"KeeperErrorCode", PS_ERROR_NOT_READY,
-     "the gateway cannot find HBase in ZooKeeper; check that both run, or pass --wait"},
-    {"Connection refused", PS_ERROR_NOT_READY,
-     "the gateway cannot reach HBase; check that it runs, or pass --wait"},
-    {"TimeoutException", PS_ERROR_TIMEOUT, "HBase did not answer the gateway; a rerun is safe"},
-    {"callTimeout=", PS_ERROR_TIMEOUT, "HBase did not answer the gateway; a rerun is safe"},
+     "HBase is not to be found in ZooKeeper; check that both run, or pass --wait"},
+    {"Connection refused", PS_ERROR_NOT_READY, CUT_OFF},
+    {"TimeoutException", PS_ERROR_TIMEOUT, UNANSWERED},
+    {"callTimeout=", PS_ERROR_TIMEOUT, UNANSWERED},
     {"is still running", PS_ERROR_TIMEOUT, "HBase is still at work; a rerun is safe"},
-    {"Failed after attempts", PS_ERROR_NOT_READY,
-     "the gateway cannot reach HBase; check that it runs, or pass --wait"},
+    {"Failed after attempts", PS_ERROR_NOT_READY, CUT_OFF},
 };
 
 /* The line around `position`, which points into `trace`. */
@@ -137,10 +167,10 @@ static Kind classify(const char *trace, const char **position)
             return kinds[i];
         }
     }
-    return (Kind){"", PS_ERROR_REFUSED, "the logs of the gateway and the master say more"};
+    return (Kind){"", PS_ERROR_REFUSED, "the servers' logs say more"};
 }
 
-gboolean ps_refusal_explain(const char *method, const char *trace, GError **error)
+gboolean ps_java_error_explain(const char *method, const char *trace, GError **error)
 {
     /* The cause is near the top, and a trace may be megabytes of retries. */
     g_autofree char *top = g_strndup(trace != NULL ? trace : "", 65536);
@@ -150,7 +180,7 @@ gboolean ps_refusal_explain(const char *method, const char *trace, GError **erro
     return ps_fail(error, kind.code, "HBase refused %s: %s; %s", method, cause, kind.remedy);
 }
 
-gboolean ps_refusal_is_missing_namespace(const GError *error)
+gboolean ps_java_error_is_missing_namespace(const GError *error)
 {
     return error != NULL && g_str_has_suffix(error->message, MISSING_NAMESPACE);
 }

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 /* Sets `error` and returns FALSE. `trace` may be NULL, and hold any bytes. */
-gboolean ps_refusal_explain(const char *method, const char *trace, GError **error);
+gboolean ps_java_error_explain(const char *method, const char *trace, GError **error);
 
 /* Whether `error` is HBase's word that a namespace is missing. */
-gboolean ps_refusal_is_missing_namespace(const GError *error);
+gboolean ps_java_error_is_missing_namespace(const GError *error);

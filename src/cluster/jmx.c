@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "cluster/call-log.h"
 #include "net/http.h"
 #include "net/link.h"
 
@@ -11,6 +12,11 @@
 
 /* Ten times what a region server can carry. Colliding names make a GHashTable quadratic. */
 #define MAX_REGIONS 20000
+
+/* After a region closes, its server stops and starts all its metrics to be rid of that region's.
+ * Until they are back, which takes half a second or more, the page lists none. */
+#define LONGEST_GAP (5 * G_TIME_SPAN_SECOND)
+#define PAUSE_IN_GAP (100 * G_TIME_SPAN_MILLISECOND)
 
 /* The page is JSON with dozens of numbers a region. Picking ours out takes no memory, where a tree
  * of it would take twenty times the page. */
@@ -50,11 +56,16 @@ static void record(const GMatchInfo *match, GHashTable *counts)
     *counter = MAX(*counter, value);
 }
 
+static gboolean has_region_metrics(const void *page, gsize size)
+{
+    static const char bean[] = "name=RegionServer,sub=Regions";
+    return size > 0 && memmem(page, size, bean, strlen(bean)) != NULL;
+}
+
 gboolean ps_jmx_parse_request_counts(const char *page, gsize size, GHashTable *counts,
                                      GError **error)
 {
-    static const char bean[] = "name=RegionServer,sub=Regions";
-    if (size == 0 || memmem(page, size, bean, strlen(bean)) == NULL)
+    if (!has_region_metrics(page, size))
         return ps_fail(error, PS_ERROR_PROTOCOL,
                        "it has no metrics of regions; name a region server's web UI, by default "
                        "on port %d",
@@ -107,6 +118,13 @@ static gboolean fetch(const PsAddress *address, const PsWireOptions *options,
                    response.status, DEFAULT_PORT);
 }
 
+static gboolean is_between_metrics(const GByteArray *page)
+{
+    static const char list[] = "\"beans\"";
+    return !has_region_metrics(page->data, page->len) && page->len > 0 &&
+           memmem(page->data, page->len, list, strlen(list)) != NULL;
+}
+
 gboolean ps_jmx_read_request_counts(const char *address, const PsWireOptions *options,
                                     GCancellable *cancellable, GHashTable *counts, GError **error)
 {
@@ -115,7 +133,28 @@ gboolean ps_jmx_read_request_counts(const char *address, const PsWireOptions *op
         return FALSE;
     PsDeadline deadline = ps_deadline_after(options->timeout, cancellable);
     g_autoptr(GByteArray) page = g_byte_array_new();
-    return (fetch(server, options, &deadline, page, error) &&
+    g_autoptr(GError) cause = NULL;
+    PsDeadline gap = ps_deadline_within(&deadline, MIN(LONGEST_GAP, options->timeout / 2));
+    for (;; g_byte_array_set_size(page, 0), g_usleep(PAUSE_IN_GAP)) {
+        gint64 began = g_get_monotonic_time();
+        fetch(server, options, &deadline, page, &cause);
+        ps_log_call(server->origin, "GET /jmx", began, cause);
+        if (cause != NULL || !is_between_metrics(page) || ps_deadline_milliseconds_left(&gap) == 0)
+            break;
+    }
+    return ((cause == NULL || ps_fail_with(error, &cause)) &&
             ps_jmx_parse_request_counts((const char *)page->data, page->len, counts, error)) ||
            ps_fail_within(error, "the JMX page of %s: ", server->origin);
+}
+
+gboolean ps_jmx_read_all(const PsCluster *cluster, const PsJmxSource *source, GHashTable *counts,
+                         GError **error)
+{
+    for (const char *const *address = source->addresses; *address != NULL; address++) {
+        ps_cluster_report(cluster, "reading the request counts of %s", *address);
+        if (!ps_jmx_read_request_counts(*address, source->options, cluster->cancellable, counts,
+                                        error))
+            return FALSE;
+    }
+    return TRUE;
 }

@@ -1,80 +1,125 @@
 #include "cluster/meta-row.h"
 
+#include <hbase.pb-c.h>
 #include <string.h>
 
 #define MAGIC "PBUF"
+#define ENCODED_NAME_LENGTH 32
 
-enum {
-    VARINT = 0,
-    FIXED_64 = 1,
-    DELIMITED = 2,
-    FIXED_32 = 5
-};
+/* A RegionInfo holds two keys and a table's name, and HBase allows each 32,767 bytes at most. */
+#define LONGEST_INFO (128 << 10)
+#define LONGEST_SERVER 300
 
-#define TAG(field, type) ((field) << 3 | (type))
-enum {
-    START_KEY = TAG(3, DELIMITED),
-    END_KEY = TAG(4, DELIMITED),
-    SPLIT = TAG(6, VARINT),
-    REPLICA_ID = TAG(7, VARINT),
-};
+/* The cells of a secondary replica end in "_" and its number. */
+#define REPLICA_SUFFIX_LENGTH 5
 
-static gboolean take_bytes(PsSlice *rest, guint64 size, PsSlice *bytes)
+static gsize size_of(GBytes *cell)
 {
-    if (size > rest->size)
-        return FALSE;
-    *bytes = (PsSlice){rest->data, size};
-    *rest = (PsSlice){rest->data + size, rest->size - size};
-    return TRUE;
+    return cell != NULL ? g_bytes_get_size(cell) : 0;
 }
 
-static gboolean take_varint(PsSlice *rest, guint64 *number)
+static gboolean holds(GBytes *cell, const char *text)
 {
-    *number = 0;
-    PsSlice byte;
-    for (guint shift = 0; shift < 64 && take_bytes(rest, 1, &byte); shift += 7) {
-        *number |= (guint64)(byte.data[0] & 0x7F) << shift;
-        if ((byte.data[0] & 0x80) == 0)
-            return TRUE;
-    }
-    return FALSE;
+    return size_of(cell) == strlen(text) &&
+           memcmp(g_bytes_get_data(cell, NULL), text, strlen(text)) == 0;
 }
 
-static gboolean take_value(PsSlice *rest, guint type, guint64 *number, PsSlice *bytes)
+/* HBase 1 writes no state. There a region that has a server counts as open. */
+static gboolean is_open(GBytes *state, GBytes *server)
 {
-    switch (type) {
-    case VARINT:
-        return take_varint(rest, number);
-    case DELIMITED:
-        return take_varint(rest, number) && take_bytes(rest, *number, bytes);
-    case FIXED_64:
-        return take_bytes(rest, 8, bytes);
-    case FIXED_32:
-        return take_bytes(rest, 4, bytes);
-    default:
-        return FALSE;
+    return size_of(server) > 0 && (size_of(state) == 0 || holds(state, "OPEN"));
+}
+
+gboolean ps_meta_row_is_open(const PsMetaRow *row)
+{
+    return is_open(g_hash_table_lookup(row->cells, "state"),
+                   g_hash_table_lookup(row->cells, "server"));
+}
+
+static char *encoded_name(GBytes *key)
+{
+    gsize size = 0;
+    const char *name = g_bytes_get_data(key, &size);
+    if (size < ENCODED_NAME_LENGTH + 2)
+        return NULL;
+    const char *dot = name + size - ENCODED_NAME_LENGTH - 2;
+    if (dot[0] != '.' || dot[ENCODED_NAME_LENGTH + 1] != '.')
+        return NULL;
+    return g_strndup(dot + 1, ENCODED_NAME_LENGTH);
+}
+
+static guint64 number_in(GBytes *cell)
+{
+    return size_of(cell) == sizeof(guint64)
+               ? ps_bytes_get_number(g_bytes_get_data(cell, NULL), sizeof(guint64))
+               : 0;
+}
+
+/* Keeps a change of server from cancelling out a change of the sequence number. */
+static guint64 scatter(guint64 start_code)
+{
+    return (guint64)((PsWide)start_code * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15));
+}
+
+static void read_cell(PsRegion *region, const PsMetaRow *row, const char *qualifier, GBytes *cell)
+{
+    if (g_str_has_prefix(qualifier, "seqnumDuringOpen")) {
+        region->opening += number_in(cell);
+    } else if (g_str_has_prefix(qualifier, "serverstartcode")) {
+        region->opening += scatter(number_in(cell));
+    } else if (g_str_has_prefix(qualifier, "merge")) {
+        region->has_merge_parents = TRUE;
+    } else if (g_str_has_prefix(qualifier, "server_") &&
+               strlen(qualifier) == strlen("server") + REPLICA_SUFFIX_LENGTH) {
+        g_autofree char *state = g_strconcat("state", qualifier + strlen("server"), NULL);
+        region->closed_replicas += !is_open(g_hash_table_lookup(row->cells, state), cell);
     }
 }
 
-gboolean ps_region_info_parse(PsSlice cell, PsRegionInfo *info)
+static PsRegion *make_region(const PsMetaRow *row, const Hb__RegionInfo *info)
 {
-    *info = (PsRegionInfo){0};
-    PsSlice bytes;
-    if (!take_bytes(&cell, strlen(MAGIC), &bytes) || memcmp(bytes.data, MAGIC, bytes.size) != 0)
+    GBytes *server = g_hash_table_lookup(row->cells, "server");
+    PsRegion *region = g_new0(PsRegion, 1);
+    region->start = g_bytes_new(info->start_key.data, info->start_key.len);
+    region->end = g_bytes_new(info->end_key.data, info->end_key.len);
+    if (size_of(server) > 0)
+        region->server = g_strndup(g_bytes_get_data(server, NULL), size_of(server));
+    region->encoded_name = encoded_name(row->key);
+    region->name = g_bytes_ref(row->key);
+    region->open = ps_meta_row_is_open(row);
+
+    GHashTableIter cells;
+    gpointer qualifier = NULL;
+    gpointer cell = NULL;
+    g_hash_table_iter_init(&cells, row->cells);
+    while (g_hash_table_iter_next(&cells, &qualifier, &cell))
+        read_cell(region, row, qualifier, cell);
+    return region;
+}
+
+gboolean ps_meta_row_read_region(const PsMetaRow *row, PsRegion **region)
+{
+    *region = NULL;
+    GBytes *cell = g_hash_table_lookup(row->cells, "regioninfo");
+    /* HBase's own client passes over such leftovers too. */
+    if (size_of(cell) == 0)
+        return TRUE;
+    gsize size = 0;
+    const guint8 *bytes = g_bytes_get_data(cell, &size);
+    if (size < strlen(MAGIC) || size > LONGEST_INFO || memcmp(bytes, MAGIC, strlen(MAGIC)) != 0 ||
+        size_of(g_hash_table_lookup(row->cells, "server")) > LONGEST_SERVER)
         return FALSE;
-    while (cell.size > 0) {
-        guint64 tag = 0;
-        guint64 number = 0;
-        if (!take_varint(&cell, &tag) || !take_value(&cell, tag & 7, &number, &bytes))
-            return FALSE;
-        if (tag == START_KEY)
-            info->start = bytes;
-        else if (tag == END_KEY)
-            info->end = bytes;
-        else if (tag == SPLIT)
-            info->is_split = number != 0;
-        else if (tag == REPLICA_ID)
-            info->is_replica = number != 0;
+    bytes += strlen(MAGIC);
+    size -= strlen(MAGIC);
+    Hb__RegionInfo *info = hb__region_info__unpack(NULL, size, bytes);
+    if (info == NULL)
+        return FALSE;
+    /* A parent that comes back with a snapshot is only marked offline. */
+    if (!info->split && !info->offline && info->replica_id == 0 &&
+        !holds(g_hash_table_lookup(row->cells, "state"), "SPLIT")) {
+        *region = make_region(row, info);
+        (*region)->info = g_bytes_new(bytes, size);
     }
+    hb__region_info__free_unpacked(info, NULL);
     return TRUE;
 }

@@ -1,20 +1,12 @@
-/* The info:regioninfo cell of hbase:meta: "PBUF", then the RegionInfo message of HBase.proto. Four
- * plain fields are not worth a protobuf library and its compiler. */
+/* What a row of hbase:meta says of its region. */
 #pragma once
 
-#include <glib.h>
+#include "cluster/cells.h"
+#include "model/region.h"
 
-typedef struct {
-    const guint8 *data;
-    gsize size;
-} PsSlice;
+/* Sets `region` to a new one, or to NULL for a row that stands for none: a parent that was split, a
+ * secondary replica or a leftover. Returns FALSE if the row is damaged. */
+gboolean ps_meta_row_read_region(const PsMetaRow *row, PsRegion **region);
 
-typedef struct {
-    PsSlice start; /* points into the cell */
-    PsSlice end;
-    gboolean is_split; /* a parent that its two daughters have replaced */
-    gboolean is_replica;
-} PsRegionInfo;
-
-/* FALSE if the cell is damaged. */
-gboolean ps_region_info_parse(PsSlice cell, PsRegionInfo *info);
+/* Needs the cells "state" and "server". */
+gboolean ps_meta_row_is_open(const PsMetaRow *row);

@@ -1,113 +1,120 @@
-/* A table's regions, from hbase:meta, which every user may read. getAllRegionLocations reads the
- * same rows, but in one reply of any size, without names and states, and fails during a create. */
+/* The gateway's getAllRegionLocations reads the same rows, but in one reply of any size, without
+ * names and states, and fails during a create. */
+#include "cluster/meta.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
-#include "cluster/thrift/structs.h"
 #include "cluster/meta-row.h"
+#include "model/limits.h"
 
-#define META "hbase:meta"
 #define PAGE_ROWS 1000
-#define ENCODED_NAME_LENGTH 32
+#define TABLES_AT_ONCE 32
 
-/* Ends a listing that has no end. It allows for about 200,000 regions with short keys. */
-#define MAX_LISTING_BYTES (96U << 20)
-#define REGION_OVERHEAD_BYTES 320
+/* These end a listing that has no end. They allow for the largest table that can be planned, whose
+ * regions hold each key five times, and for the parents of its splits. */
+#define MAX_ROWS (PS_MAX_REGIONS + PS_MAX_REGIONS / 4)
+#define MAX_KEY_BYTES                                                                              \
+    (PS_MAX_SPLIT_BYTES * G_GUINT64_CONSTANT(5) + MAX_ROWS * G_GUINT64_CONSTANT(128))
+#define MAX_SERVERS 100000
 
-typedef gboolean (*VisitRow)(const HbTResult *row, gpointer data);
+/* A walk over a range of rows, page by page. */
+typedef struct {
+    PsConnection *connection;
+    /* Returns what is wrong with the row or the listing, or NULL. */
+    const char *(*visit)(const PsMetaRow *row, gpointer data);
+    gpointer data;
+} Walk;
 
-static const GByteArray *find_cell(const HbTResult *row, const char *qualifier)
-{
-    for (guint i = 0; i < row->columnValues->len; i++) {
-        const HbTColumnValue *cell = row->columnValues->pdata[i];
-        if (ps_binary_is(cell->qualifier, qualifier))
-            return cell->value;
-    }
-    return NULL;
-}
-
-static gsize weigh(const HbTResult *row)
-{
-    gsize weight = REGION_OVERHEAD_BYTES;
-    for (guint i = 0; i < row->columnValues->len; i++)
-        weight += ((const HbTColumnValue *)row->columnValues->pdata[i])->value->len;
-    return weight;
-}
+typedef struct {
+    GPtrArray *regions;
+    guint64 key_bytes;
+} Listing;
 
 static GBytes *join_key(const char *table, const char *suffix)
 {
-    char *key = g_strconcat(ps_table_name_canonical(table), suffix, NULL);
+    char *key = g_strconcat(table, suffix, NULL);
     return g_bytes_new_take(key, strlen(key));
 }
 
 /* Rows are "table,start key,id.encoded name.", and hbase:meta orders them part by part. */
-static gboolean walk(PsGateway *gateway, const char *table, const char *const *qualifiers,
-                     VisitRow visit, gpointer data, GError **error)
+static PsMetaScan first_page(const char *table, const char *const *qualifiers)
 {
-    g_autoptr(GBytes) start = join_key(table, ",,");
-    g_autoptr(GBytes) stop = join_key(table, " ,,");
-    g_autoptr(HbTScan) scan = ps_scan_new(start, stop, PAGE_ROWS);
-    g_object_set(scan, "cacheBlocks", TRUE, NULL);
-    for (; *qualifiers != NULL; qualifiers++)
-        ps_scan_add_column(scan, "info", *qualifiers);
+    return (PsMetaScan){.table = table,
+                        .start = table != NULL ? join_key(table, ",,") : g_bytes_new(NULL, 0),
+                        .stop = table != NULL ? join_key(table, " ,,") : g_bytes_new(NULL, 0),
+                        .qualifiers = qualifiers,
+                        .limit = PAGE_ROWS};
+}
 
-    for (gsize weight = 0;;) {
-        g_autoptr(GPtrArray) page = ps_scan_run(gateway, META, scan, error);
-        if (page == NULL)
-            return FALSE;
-        for (guint i = 0; i < page->len; i++) {
-            weight += weigh(page->pdata[i]);
-            if (weight > MAX_LISTING_BYTES)
-                return ps_call_reject(gateway, "it lists too many regions", error);
-            if (!visit(page->pdata[i], data))
-                return ps_call_reject(gateway, "a row of " META " is damaged", error);
-        }
-        if (page->len < PAGE_ROWS)
-            return TRUE;
-        const GByteArray *last = ((const HbTResult *)page->pdata[page->len - 1])->row;
-        g_byte_array_set_size(scan->startRow, 0);
-        g_byte_array_append(scan->startRow, last->data, last->len);
-        g_byte_array_append(scan->startRow, (const guint8 *)"", 1);
+static void clear_page(gpointer data)
+{
+    PsMetaScan *page = data;
+    g_bytes_unref(page->start);
+    g_bytes_unref(page->stop);
+    g_clear_pointer(&page->rows, g_ptr_array_unref);
+}
+
+/* Visits the rows of `page`, and makes it ask for the next one. */
+static const char *turn_page(const Walk *walk, PsMetaScan *page)
+{
+    g_autoptr(GPtrArray) rows = g_steal_pointer(&page->rows);
+    for (guint i = 0; i < rows->len; i++) {
+        const char *fault = walk->visit(rows->pdata[i], walk->data);
+        if (fault != NULL)
+            return fault;
     }
-}
-
-static gboolean is_in_state(const HbTResult *row, const char *name)
-{
-    const GByteArray *state = find_cell(row, "state");
-    return state != NULL && ps_binary_is(state, name);
-}
-
-static char *encoded_name(const GByteArray *key)
-{
-    if (key->len < ENCODED_NAME_LENGTH + 2)
+    if (rows->len < PAGE_ROWS)
         return NULL;
-    const char *dot = (const char *)key->data + key->len - ENCODED_NAME_LENGTH - 2;
-    if (dot[0] != '.' || dot[ENCODED_NAME_LENGTH + 1] != '.')
-        return NULL;
-    return g_strndup(dot + 1, ENCODED_NAME_LENGTH);
+    g_autoptr(GBytes) before = page->start;
+    page->start = ps_key_successor(((const PsMetaRow *)rows->pdata[rows->len - 1])->key);
+    return g_bytes_equal(before, page->start) ? "it lists the same regions again and again" : NULL;
 }
 
-static gboolean add_region(const HbTResult *row, gpointer regions)
+/* `page` may have its rows already. */
+static gboolean walk_from(const Walk *walk, PsMetaScan *page, GError **error)
 {
-    const GByteArray *cell = find_cell(row, "regioninfo");
-    /* HBase's own client passes over such leftovers too. */
-    if (cell == NULL || cell->len == 0)
-        return TRUE;
-    PsRegionInfo info;
-    if (!ps_region_info_parse((PsSlice){cell->data, cell->len}, &info))
-        return FALSE;
-    if (info.is_split || info.is_replica || is_in_state(row, "SPLIT"))
-        return TRUE;
+    const PsRoute *route = walk->connection->route;
+    for (guint count = 0; count <= MAX_ROWS; count += PAGE_ROWS) {
+        if (page->rows == NULL && !route->scan_meta(walk->connection, page, 1, error))
+            return FALSE;
+        gboolean is_last = page->rows->len < PAGE_ROWS;
+        const char *fault = turn_page(walk, page);
+        if (fault != NULL)
+            return route->reject_reply(walk->connection, fault, error);
+        if (is_last)
+            return TRUE;
+    }
+    return route->reject_reply(walk->connection, "it lists too many regions", error);
+}
 
-    const GByteArray *server = find_cell(row, "server");
-    PsRegion *region = g_new0(PsRegion, 1);
-    region->start = g_bytes_new(info.start.data, info.start.size);
-    region->end = g_bytes_new(info.end.data, info.end.size);
-    region->server = server != NULL && server->len > 0 ? ps_binary_to_text(server) : NULL;
-    region->encoded_name = encoded_name(row->row);
-    region->open = is_in_state(row, "OPEN");
+static gboolean walk_table(const Walk *walk, const char *table, const char *const *qualifiers,
+                           GError **error)
+{
+    PsMetaScan page = first_page(table, qualifiers);
+    gboolean walked = walk_from(walk, &page, error);
+    clear_page(&page);
+    return walked;
+}
+
+static const char *add_region(const PsMetaRow *row, gpointer data)
+{
+    Listing *listing = data;
+    PsRegion *region = NULL;
+    if (!ps_meta_row_read_region(row, &region))
+        return "a row of hbase:meta is damaged";
+    if (region == NULL)
+        return NULL;
+    GPtrArray *regions = listing->regions;
+    const PsRegion *previous = regions->len > 0 ? regions->pdata[regions->len - 1] : NULL;
+    if (previous != NULL && g_bytes_equal(previous->end, region->start)) {
+        g_bytes_unref(region->start);
+        region->start = g_bytes_ref(previous->end);
+    }
     g_ptr_array_add(regions, region);
-    return TRUE;
+    listing->key_bytes += g_bytes_get_size(region->name) + g_bytes_get_size(region->info) +
+                          g_bytes_get_size(region->start) + g_bytes_get_size(region->end);
+    return listing->key_bytes > MAX_KEY_BYTES ? "it lists too many regions" : NULL;
 }
 
 static gboolean follows(const PsRegion *previous, const PsRegion *region)
@@ -118,50 +125,119 @@ static gboolean follows(const PsRegion *previous, const PsRegion *region)
            ps_key_compare(previous->start, region->start) < 0;
 }
 
-static gboolean check_chain(const GPtrArray *regions, const char *table, GError **error)
+static gboolean is_whole(const GPtrArray *regions)
 {
     const PsRegion *previous = NULL;
-    guint unassigned = 0;
-    gboolean chained = TRUE;
     for (guint i = 0; i < regions->len; i++) {
-        const PsRegion *region = regions->pdata[i];
-        chained = chained && follows(previous, region);
-        unassigned += region->server == NULL;
-        previous = region;
+        if (!follows(previous, regions->pdata[i]))
+            return FALSE;
+        previous = regions->pdata[i];
     }
-    if (!chained || previous == NULL || g_bytes_get_size(previous->end) > 0)
-        return ps_fail(error, PS_ERROR_NOT_READY,
-                       "the regions of %s have a hole or an overlap, as during a split or merge; "
-                       "try again, and if it lasts see the master's HBCK report",
-                       table);
-    if (unassigned > 0)
-        return ps_fail(error, PS_ERROR_NOT_READY,
-                       "%u of the %u regions of %s are not assigned to a server; try again, and if "
-                       "it lasts see the master's regions in transition",
-                       unassigned, regions->len, table);
+    return previous != NULL && g_bytes_get_size(previous->end) == 0;
+}
+
+static gboolean list_some(PsConnection *connection, PsLiveTable *const *tables, guint count,
+                          GError **error)
+{
+    /* The cells of replicas and of merged regions have numbers in their names. */
+    static const char *const whole_family[] = {NULL};
+    g_autoptr(GArray) pages = g_array_sized_new(FALSE, FALSE, sizeof(PsMetaScan), count);
+    g_array_set_clear_func(pages, clear_page);
+    for (guint i = 0; i < count; i++) {
+        PsMetaScan page = first_page(tables[i]->name, whole_family);
+        g_array_append_val(pages, page);
+    }
+    if (!connection->route->scan_meta(connection, &g_array_index(pages, PsMetaScan, 0), count,
+                                      error))
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(GPtrArray) regions = ps_regions_new();
+        Walk walk = {
+            .connection = connection, .visit = add_region, .data = &(Listing){.regions = regions}};
+        if (!walk_from(&walk, &g_array_index(pages, PsMetaScan, i), error))
+            return FALSE;
+        if (is_whole(regions))
+            tables[i]->regions = g_steal_pointer(&regions);
+    }
     return TRUE;
 }
 
-GPtrArray *ps_gateway_read_regions(PsGateway *gateway, const char *table, GError **error)
+static int compare_tables(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(PsLiveTable *const *)a)->name, (*(PsLiveTable *const *)b)->name);
+}
+
+gboolean ps_meta_list_regions(PsConnection *connection, PsLiveTable *const *tables, guint count,
+                              GError **error)
+{
+    if (count == 0)
+        return TRUE;
+    g_autofree PsLiveTable **sorted = g_memdup2(tables, count * sizeof(PsLiveTable *));
+    qsort(sorted, count, sizeof(PsLiveTable *), compare_tables);
+    for (guint first = 0, end = 1; first < count; first = end++) {
+        while (end < count && end - first < TABLES_AT_ONCE &&
+               compare_tables(&sorted[end - 1], &sorted[end]) != 0)
+            end++;
+        if (!list_some(connection, sorted + first, end - first, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static const char *count_if_open(const PsMetaRow *row, gpointer count)
+{
+    *(guint *)count += ps_meta_row_is_open(row);
+    return NULL;
+}
+
+gboolean ps_meta_count_open_regions(PsConnection *connection, const char *table, guint *count,
+                                    GError **error)
+{
+    static const char *const qualifiers[] = {"server", "state", NULL};
+    *count = 0;
+    return walk_table(&(Walk){.connection = connection, .visit = count_if_open, .data = count},
+                      ps_table_name_canonical(table), qualifiers, error);
+}
+
+typedef struct {
+    GPtrArray *servers;
+    GHashTable *by_name;
+} Census;
+
+static const char *count_for_server(const PsMetaRow *row, gpointer data)
+{
+    Census *census = data;
+    g_autoptr(PsRegion) region = NULL;
+    if (!ps_meta_row_read_region(row, &region))
+        return "a row of hbase:meta is damaged";
+    if (region == NULL || !region->open)
+        return NULL;
+    PsServer *server = g_hash_table_lookup(census->by_name, region->server);
+    if (server == NULL) {
+        server = g_new(PsServer, 1);
+        *server = (PsServer){.name = g_strdup(region->server), .in_group = TRUE};
+        g_ptr_array_add(census->servers, server);
+        g_hash_table_insert(census->by_name, server->name, server);
+    }
+    server->regions++;
+    return census->servers->len > MAX_SERVERS ? "it lists too many servers" : NULL;
+}
+
+static int compare_servers(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(PsServer *const *)a)->name, (*(PsServer *const *)b)->name);
+}
+
+GPtrArray *ps_meta_list_servers(PsConnection *connection, GError **error)
 {
     static const char *const qualifiers[] = {"regioninfo", "server", "state", NULL};
-    g_autoptr(GPtrArray) regions = ps_regions_new();
-    if (!walk(gateway, table, qualifiers, add_region, regions, error) ||
-        !check_chain(regions, table, error))
+    g_autoptr(GPtrArray) servers = ps_servers_new();
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Walk walk = {.connection = connection,
+                 .visit = count_for_server,
+                 .data = &(Census){.servers = servers, .by_name = by_name}};
+    if (!walk_table(&walk, NULL, qualifiers, error))
         return NULL;
-    return g_steal_pointer(&regions);
-}
-
-static gboolean count_if_open(const HbTResult *row, gpointer count)
-{
-    *(guint *)count += is_in_state(row, "OPEN");
-    return TRUE;
-}
-
-gboolean ps_gateway_count_open_regions(PsGateway *gateway, const char *table, guint *count,
-                                       GError **error)
-{
-    static const char *const qualifiers[] = {"state", NULL};
-    *count = 0;
-    return walk(gateway, table, qualifiers, count_if_open, count, error);
+    g_ptr_array_sort(servers, compare_servers);
+    return g_steal_pointer(&servers);
 }

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "input/load-column.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "input/load-column.h"
 
-#define LINES_TO_SEARCH 50
+#define BYTES_TO_SEARCH (8 << 20)
 #define LONGEST_TITLE 60
 #define SEPARATORS ",;\t| "
 
@@ -92,10 +92,11 @@ static gboolean looks_like_row(const PsHeader *header, const PsCsv *csv)
 }
 
 /* Rows above the header, where a sort took it along, must not pass for a title. */
-static guint find_row_above(const char *text, const PsHeader *header)
+static guint find_row_above(const char *text, guint first_line, const PsHeader *header)
 {
     g_autofree char *copy = g_strndup(text, header->end);
     g_auto(PsCsv) csv = ps_csv_start(copy, header->separator);
+    csv.next_line = first_line;
     while (ps_csv_next(&csv, NULL) && csv.line < header->line)
         if (looks_like_row(header, &csv))
             return csv.line;
@@ -103,11 +104,12 @@ static guint find_row_above(const char *text, const PsHeader *header)
 }
 
 /* Looks for a record that names `kinds` kinds of column. FALSE only for a header with a fault. */
-static gboolean search(const char *top, char separator, guint kinds, PsHeader *header,
-                       GError **error)
+static gboolean search(const char *top, guint first_line, char separator, guint kinds,
+                       PsHeader *header, GError **error)
 {
     g_autofree char *copy = g_strdup(top);
     g_auto(PsCsv) csv = ps_csv_start(copy, separator);
+    csv.next_line = first_line;
     while (ps_csv_has_more(&csv)) {
         if (!ps_csv_next(&csv, NULL)) {
             csv.rest = strchrnul(csv.rest, '\n');
@@ -121,7 +123,7 @@ static gboolean search(const char *top, char separator, guint kinds, PsHeader *h
             (kinds == 1 && found.columns[PS_COLUMN_METRIC] < 0) ||
             (csv.is_comment && (kinds == 1 || separator == ' ')))
             continue;
-        guint row = find_row_above(top, &found);
+        guint row = find_row_above(top, first_line, &found);
         /* In a plain list, "name" may be a metric like any other. */
         if (row != 0 && found.width == 1 && rank_as(PS_COLUMN_METRIC, csv.fields->pdata[0]) != 0)
             continue;
@@ -136,22 +138,30 @@ static gboolean search(const char *top, char separator, guint kinds, PsHeader *h
     return TRUE;
 }
 
+/* Returns a copy of the first lines, each of them whole. */
+static char *copy_top(const char *text)
+{
+    const char *end = text;
+    for (guint lines = 0; lines < PS_HEADER_LINES && *end != '\0'; lines++) {
+        const char *line_end = strchrnul(end + 1, '\n');
+        if (line_end - text > BYTES_TO_SEARCH)
+            break;
+        end = line_end;
+    }
+    return g_strndup(text, end - text + (*end == '\n'));
+}
+
 gboolean ps_header_find(const char *text, const char *file, PsHeader *header, GError **error)
 {
-    const char *end = text + strspn(text, "\n");
-    for (guint lines = 0; lines < LINES_TO_SEARCH && *end != '\0'; lines++)
-        end = strchrnul(end + 1, '\n');
-    g_autofree char *top = g_strndup(text, end - text + (*end != '\0'));
+    gsize blank_lines = strspn(text, "\n");
+    g_autofree char *top = copy_top(text + blank_lines);
 
-    *header = (PsHeader){',', .width = 1, .columns = {0, -1, -1}};
-    for (guint kinds = 2; kinds > 0; kinds--) {
-        for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
-            if (!search(top, *separator, kinds, header, error))
+    *header = (PsHeader){.separator = ',', .width = 1, .columns = {0, -1, -1}};
+    for (guint kinds = 2; kinds > 0 && header->line == 0; kinds--)
+        for (const char *separator = SEPARATORS; *separator && header->line == 0; separator++)
+            if (!search(top, (guint)blank_lines + 1, *separator, kinds, header, error))
                 return ps_fail_within(error, "%s:%u: ", file, header->line);
-            if (header->line != 0)
-                return TRUE;
-        }
-    }
+    header->end += blank_lines;
     return TRUE;
 }
 

@@ -3,6 +3,8 @@
 
 #include "input/csv.h"
 
+#define PS_HEADER_LINES 50 /* among which the header must be */
+
 typedef enum {
     PS_COLUMN_METRIC,
     PS_COLUMN_LOAD,
@@ -19,6 +21,7 @@ typedef struct {
     guint separators;
 } PsHeader;
 
+/* Fails only for a header with a fault. */
 gboolean ps_header_find(const char *text, const char *file, PsHeader *header, GError **error);
 
 /* Whether the record repeats the header, as where files were joined. */

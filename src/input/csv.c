@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define MOST_COLUMNS 16384 /* a spreadsheet's own limit */
-#define FORMULA_STARTS "=+-@'"
 
 PsCsv ps_csv_start(char *text, char separator)
 {
@@ -68,6 +68,8 @@ static gboolean starts_comment(const char *at)
 
 gboolean ps_csv_next(PsCsv *csv, GError **error)
 {
+    for (; csv->rest[0] == '\n' && csv->rest[1] == '\n'; csv->rest++)
+        csv->next_line++;
     csv->line = csv->next_line++;
     csv->is_comment = starts_comment(skip_padding(csv, csv->rest));
     g_ptr_array_set_size(csv->fields, 0);
@@ -106,26 +108,7 @@ const char *ps_csv_field(const PsCsv *csv, int column)
     return column >= 0 && (guint)column < csv->fields->len ? csv->fields->pdata[column] : "";
 }
 
-static gboolean starts_formula(const char *text)
-{
-    return *text != '\0' && strchr(FORMULA_STARTS, *text) != NULL;
-}
-
-void ps_csv_append_text(GString *out, const char *text)
-{
-    const char *quote = strpbrk(text, ",;|\"# ") != NULL ? "\"" : "";
-    g_string_append(out, quote);
-    if (starts_formula(text))
-        g_string_append_c(out, '\'');
-    for (; *text != '\0'; text++) {
-        if (*text == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, *text);
-    }
-    g_string_append(out, quote);
-}
-
 const char *ps_csv_unguard(const char *field)
 {
-    return field + (field[0] == '\'' && starts_formula(field + 1));
+    return field + (field[0] == '\'' && ps_text_starts_formula(field + 1));
 }

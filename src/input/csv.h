@@ -22,14 +22,14 @@ static inline gboolean ps_csv_has_more(const PsCsv *csv)
     return *csv->rest != '\0';
 }
 
-/* A line that starts with "#" is split too, as it may be the header. */
+/* Reads the next record. A run of empty lines gives one record without fields. A line that starts
+ * with "#" is split too, as it may be the header. */
 gboolean ps_csv_next(PsCsv *csv, GError **error);
 
 /* Empty for a column that the record lacks, or for -1. */
 const char *ps_csv_field(const PsCsv *csv, int column);
 
-/* A text field that no spreadsheet takes for a formula, and its way back. */
-void ps_csv_append_text(GString *out, const char *text);
+/* Points past the apostrophe that keeps a spreadsheet from taking `field` for a formula. */
 const char *ps_csv_unguard(const char *field);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PsCsv, ps_csv_clear)

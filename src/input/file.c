@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 #define BLOCK_BYTES (1 << 16)
+#define PEEK_BYTES (1 << 20)
 #define UTF8_MARK "\xEF\xBB\xBF"
 
 struct PsInput {
@@ -82,8 +83,8 @@ const GString *ps_input_peek(PsInput *input, GError **error)
 {
     if (input->ahead->len > 0)
         return input->ahead;
-    g_string_set_size(input->ahead, BLOCK_BYTES);
-    gssize count = read_file(input, input->ahead->str, BLOCK_BYTES, error);
+    g_string_set_size(input->ahead, PEEK_BYTES);
+    gssize count = read_file(input, input->ahead->str, PEEK_BYTES, error);
     g_string_truncate(input->ahead, MAX(count, 0));
     return count < 0 ? NULL : input->ahead;
 }

@@ -18,7 +18,7 @@ const char *ps_input_name(const PsInput *input);
 /* The path of a file that this one names. */
 char *ps_input_resolve(const PsInput *input, const char *path);
 
-/* The first bytes, which reading will give again. Only before the first read. */
+/* Returns the first MiB, which reading will give again. Only before the first read. */
 const GString *ps_input_peek(PsInput *input, GError **error);
 
 /* 0 at the end, -1 after an error. */

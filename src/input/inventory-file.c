@@ -2,23 +2,29 @@
 
 #include <string.h>
 
-#include "input/csv-header.h"
-#include "input/load-column.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "input/csv-header.h"
+#include "input/load-column.h"
+#include "input/skipped-rows.h"
+#include "opentsdb/inventory-escapes.h"
+#include "opentsdb/row-key.h"
 
 #define MAX_FILE_MIB 256
 
-static gboolean is_total_label(const char *name)
-{
-    static const char *const labels[] = {"total", "totals", "sum", "total:", "grand total", NULL};
-    return ps_text_find(name, labels) >= 0;
-}
+typedef struct {
+    PsHeader header;
+    guint metric_width; /* 0 until the first UID shows it */
+    PsInventory *inventory;
+    GPtrArray *loads;         /* each row's, as text */
+    GHashTable *marked_lines; /* of metrics that are named like a total */
+    PsSkippedRows skipped;
+} Reading;
 
 /* An apostrophe says that "total" is the name of a real metric. */
 static gboolean is_marked_as_metric(const char *field)
 {
-    return field[0] == '\'' && is_total_label(field + 1);
+    return field[0] == '\'' && ps_metric_name_is_total(field + 1);
 }
 
 static gboolean check_shape(const PsHeader *header, const PsCsv *csv, GError **error)
@@ -71,52 +77,117 @@ static gboolean check_ignored_fields(const PsHeader *header, const PsCsv *csv, g
     return TRUE;
 }
 
-static gboolean add_row(const PsHeader *header, const PsCsv *csv, guint width,
-                        PsInventory *inventory, GError **error)
+/* A leading apostrophe is how a spreadsheet is told to keep the zeros. */
+static gboolean read_uid(Reading *reading, const char *text, guint64 *uid, GError **error)
 {
-    const char *uid = ps_csv_field(csv, header->columns[PS_COLUMN_UID]);
-    const char *name = ps_csv_field(csv, header->columns[PS_COLUMN_METRIC]);
-    PsMetric metric = {is_marked_as_metric(name) ? name + 1 : ps_csv_unguard(name), 1,
-                       .line = csv->line};
-    /* A leading apostrophe is how a spreadsheet is told to keep the zeros. */
-    return check_shape(header, csv, error) && check_ignored_fields(header, csv, width, error) &&
-           ps_metric_check_storable(metric.name, error) &&
-           (*uid == '\0' || ps_uid_parse(uid + (*uid == '\''), width, &metric.uid, error)) &&
-           ps_inventory_add(inventory, metric, error);
+    text += *text == '\'';
+    if (reading->metric_width == 0) {
+        /* Without its 0x, a UID may have lost its zeros, and says nothing of the width. */
+        gboolean is_whole = g_ascii_strncasecmp(text, "0x", 2) == 0;
+        reading->metric_width = is_whole ? CLAMP(strlen(text + 2) / 2, 1, PS_MAX_WIDTH)
+                                         : PS_DEFAULT_KEY_LAYOUT.metric_width;
+    }
+    return ps_uid_parse(text, reading->metric_width, uid, error);
 }
 
-static gboolean read_rows(char *text, const PsHeader *header, guint width, PsInventory *inventory,
-                          GPtrArray *loads, GHashTable *marked_lines, GError **error)
+static gboolean add_row(Reading *reading, const PsCsv *csv, GError **error)
 {
+    const PsHeader *header = &reading->header;
+    const char *uid = ps_csv_field(csv, header->columns[PS_COLUMN_UID]);
+    const char *name = ps_csv_field(csv, header->columns[PS_COLUMN_METRIC]);
+    const char *load = ps_csv_field(csv, header->columns[PS_COLUMN_LOAD]);
+    if (*name != '\0')
+        ps_metric_name_unescape(csv->fields->pdata[header->columns[PS_COLUMN_METRIC]]);
+    PsMetric metric = {.name = ps_csv_unguard(name), .load = 1, .line = csv->line};
+    if (is_marked_as_metric(name)) {
+        metric.name = name + 1;
+        g_hash_table_add(reading->marked_lines, GUINT_TO_POINTER(csv->line));
+    }
+    g_ptr_array_add(reading->loads, (gpointer)load);
+    reading->inventory->has_loads |= *load != '\0';
+    guint likely_width =
+        reading->metric_width != 0 ? reading->metric_width : PS_DEFAULT_KEY_LAYOUT.metric_width;
+    return check_shape(header, csv, error) &&
+           check_ignored_fields(header, csv, likely_width, error) &&
+           ps_metric_check_storable(metric.name, error) &&
+           (*uid == '\0' || read_uid(reading, uid, &metric.uid, error)) &&
+           ps_inventory_add(reading->inventory, metric, error);
+}
+
+/* In a plain list, a word such as "name" or "metrics" is as likely a metric as a header. */
+static void tell_of_header(Reading *reading, const PsCsv *csv)
+{
+    const char *name = ps_csv_field(csv, reading->header.columns[PS_COLUMN_METRIC]);
+    gboolean is_plain_header =
+        csv->line == reading->header.line && g_ascii_strcasecmp(name, "metric") == 0;
+    if (csv->fields->len == 1 && !is_plain_header && ps_could_be_metric(name))
+        ps_skipped_rows_add(&reading->skipped, PS_NOTE, csv->line, name,
+                            "as a header; if it is a metric, give the file the columns "
+                            "metric,load");
+}
+
+/* Cuts up the text before the first row. */
+static void tell_of_titles(Reading *reading, char *text)
+{
+    const PsHeader *header = &reading->header;
+    g_auto(PsCsv) csv = ps_csv_start(text, header->separator);
+    while (ps_csv_has_more(&csv) && ps_csv_next(&csv, NULL)) {
+        const char *name = ps_csv_field(&csv, header->columns[PS_COLUMN_METRIC]);
+        if (csv.line >= header->line)
+            tell_of_header(reading, &csv);
+        else if (ps_could_be_metric(name) && (header->separator != ' ' || csv.fields->len == 1))
+            ps_skipped_rows_add(&reading->skipped, PS_NOTE, csv.line, name,
+                                "as a title; if it is a metric, move it below the header");
+    }
+}
+
+static gboolean read_rows(Reading *reading, char *text, GError **error)
+{
+    const PsHeader *header = &reading->header;
     g_auto(PsCsv) csv = ps_csv_start(text + header->end, header->separator);
     for (gsize at = 0; at < header->end; at++)
         csv.next_line += text[at] == '\n';
+    if (header->line != 0 && text[header->end - 1] == '\n') {
+        text[header->end - 1] = '\0';
+        tell_of_titles(reading, text);
+    }
     while (ps_csv_has_more(&csv)) {
         if (!ps_csv_next(&csv, error))
-            return ps_fail_within(error, "%s:%u: ", inventory->source, csv.line);
-        if (csv.fields->len == 0 || csv.is_comment || ps_header_is_repeated(header, &csv))
+            return ps_fail_within(error, "%s:%u: ", reading->inventory->source, csv.line);
+        if (csv.fields->len == 0 || csv.is_comment)
             continue;
-        if (!add_row(header, &csv, width, inventory, error))
-            return ps_fail_within(error, "%s:%u: ", inventory->source, csv.line);
-        if (is_marked_as_metric(ps_csv_field(&csv, header->columns[PS_COLUMN_METRIC])))
-            g_hash_table_add(marked_lines, GUINT_TO_POINTER(csv.line));
-        const char *load = ps_csv_field(&csv, header->columns[PS_COLUMN_LOAD]);
-        g_ptr_array_add(loads, (gpointer)load);
-        inventory->has_loads |= *load != '\0';
+        if (ps_header_is_repeated(header, &csv))
+            tell_of_header(reading, &csv);
+        else if (!add_row(reading, &csv, error))
+            return ps_fail_within(error, "%s:%u: ", reading->inventory->source, csv.line);
     }
     return TRUE;
 }
 
 static gboolean is_called_total(const PsMetric *metric, GHashTable *marked_lines)
 {
-    return metric->uid == 0 && (metric->name[0] == '\0' || is_total_label(metric->name)) &&
+    return metric->uid == 0 && (metric->name[0] == '\0' || ps_metric_name_is_total(metric->name)) &&
            !g_hash_table_contains(marked_lines, GUINT_TO_POINTER(metric->line));
+}
+
+/* Spreadsheets write "Total", so a name in lower case is the more likely to be a metric. */
+static void tell_of_total(Reading *reading, const PsMetric *total)
+{
+    if (!ps_could_be_metric(total->name))
+        return;
+    g_autofree char *reason = g_strdup_printf(
+        "as the total of the other loads; write '%s if it is a metric, and else remove the row",
+        total->name);
+    ps_skipped_rows_add(&reading->skipped, g_ascii_islower(total->name[0]) ? PS_WARNING : PS_NOTE,
+                        total->line, total->name, reason);
 }
 
 /* A spreadsheet's total would otherwise be a metric that takes half of all writes. It is the last
  * row, or wherever a sort took it. */
-static gboolean drop_total(PsInventory *inventory, GHashTable *marked_lines, GError **error)
+static gboolean drop_total(Reading *reading, GError **error)
 {
+    PsInventory *inventory = reading->inventory;
+    GHashTable *marked_lines = reading->marked_lines;
     guint count = inventory->metrics->len;
     guint heaviest = 0;
     guint64 sum = 0;
@@ -131,13 +202,15 @@ static gboolean drop_total(PsInventory *inventory, GHashTable *marked_lines, GEr
     /* Each load may be rounded on its own. */
     if (inventory->has_loads &&
         is_called_total(ps_inventory_at(inventory, heaviest), marked_lines) &&
-        MAX(others, total) - MIN(others, total) <= others / 100)
+        MAX(others, total) - MIN(others, total) <= others / 100) {
+        tell_of_total(reading, ps_inventory_at(inventory, heaviest));
         g_array_remove_index(inventory->metrics, heaviest);
-    else if (is_called_total(last, marked_lines) && g_ascii_isupper(last->name[0]))
+    } else if (is_called_total(last, marked_lines) && g_ascii_isupper(last->name[0])) {
         return ps_fail(error, PS_ERROR_INPUT,
                        "%s:%u: \"%s\" looks like a total, but is not the sum of the loads; remove "
                        "it, or write '%s if it is a metric",
                        inventory->source, last->line, last->name, last->name);
+    }
     return TRUE;
 }
 
@@ -152,40 +225,30 @@ static gboolean check_named(const PsInventory *inventory, GError **error)
     return TRUE;
 }
 
-PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError **error)
+PsInventory *ps_inventory_csv_read(PsInput *input, guint *metric_width, GPtrArray *findings,
+                                   GError **error)
 {
     g_autoptr(GString) text = ps_input_read_text(input, MAX_FILE_MIB, error);
     g_autoptr(PsInventory) inventory = ps_inventory_new(ps_input_name(input));
     g_autoptr(GPtrArray) loads = g_ptr_array_new();
     g_autoptr(GHashTable) marked_lines = g_hash_table_new(NULL, NULL);
-    PsHeader header;
-    if (text == NULL || !ps_header_find(text->str, inventory->source, &header, error) ||
-        !read_rows(text->str, &header, metric_width, inventory, loads, marked_lines, error) ||
-        (inventory->has_loads && !ps_loads_parse(loads, header.separator, inventory, error)))
+    Reading reading = {
+        .metric_width = *metric_width,
+        .inventory = inventory,
+        .loads = loads,
+        .marked_lines = marked_lines,
+        .skipped = {.findings = findings, .file = inventory->source},
+    };
+    if (text == NULL || !ps_header_find(text->str, inventory->source, &reading.header, error) ||
+        !read_rows(&reading, text->str, error) ||
+        (inventory->has_loads &&
+         !ps_load_column_parse(loads, reading.header.separator, inventory, error)))
         return NULL;
     g_string_free(g_steal_pointer(&text), TRUE);
-    if ((inventory->metrics->len > 1 && !drop_total(inventory, marked_lines, error)) ||
-        !check_named(inventory, error) || !ps_inventory_check(inventory, error))
+    if ((inventory->metrics->len > 1 && !drop_total(&reading, error)) ||
+        !check_named(inventory, error))
         return NULL;
+    ps_skipped_rows_finish(&reading.skipped);
+    *metric_width = reading.metric_width;
     return g_steal_pointer(&inventory);
-}
-
-GString *ps_inventory_file_format(const PsInventory *inventory, guint metric_width)
-{
-    GString *out = g_string_new("metric,load,uid\n");
-    for (guint i = 0; i < inventory->metrics->len; i++) {
-        const PsMetric *metric = ps_inventory_at(inventory, i);
-        if (is_total_label(metric->name))
-            g_string_append_printf(out, "'%s", metric->name);
-        else
-            ps_csv_append_text(out, metric->name);
-        g_string_append_c(out, ',');
-        if (inventory->has_loads)
-            g_string_append_printf(out, "%" G_GUINT64_FORMAT, metric->load);
-        g_string_append_c(out, ',');
-        if (metric->uid != 0)
-            g_string_append(out, ps_uid_format(metric->uid, metric_width).text);
-        g_string_append_c(out, '\n');
-    }
-    return out;
 }

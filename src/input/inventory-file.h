@@ -4,7 +4,7 @@
 #include "input/file.h"
 #include "opentsdb/inventory.h"
 
-/* The result has passed ps_inventory_check. */
-PsInventory *ps_inventory_file_read(PsInput *input, guint metric_width, GError **error);
-
-GString *ps_inventory_file_format(const PsInventory *inventory, guint metric_width);
+/* Returns the rows in the file's order, not yet checked against each other. The caller frees them.
+ * A `metric_width` of 0 is set by the first UID. */
+PsInventory *ps_inventory_csv_read(PsInput *input, guint *metric_width, GPtrArray *findings,
+                                   GError **error);

@@ -1,11 +1,8 @@
 /* Row keys that a user lists: in a spec, in a SPLITS_FILE or in a sample. */
 #pragma once
 
-#include "input/file.h"
 #include "base/key.h"
-
-/* In all the key files of a spec together. */
-#define PS_MAX_FILE_KEYS 2000000
+#include "input/file.h"
 
 gboolean ps_check_key_size(GBytes *key, GError **error);
 

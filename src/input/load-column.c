@@ -100,8 +100,7 @@ static gboolean refuse_text(const char *text, GError **error)
 
 static gboolean blame(const PsInventory *inventory, guint index, GError **error)
 {
-    return ps_fail_within(error, "%s:%u: ", inventory->source,
-                          ps_inventory_at(inventory, index)->line);
+    return ps_metric_blame(inventory, ps_inventory_at(inventory, index), error);
 }
 
 /* Whoever writes decimals as 1.500 does not write 900 beside it; whoever groups thousands does. */
@@ -174,27 +173,27 @@ static gboolean check_one_unit(const GPtrArray *texts, const Decimal *numbers,
     return TRUE;
 }
 
-static int magnitude(Decimal number)
+int ps_load_digits(guint64 load)
 {
-    for (; number.digits > 0; number.digits /= 10)
-        number.exponent++;
-    return number.exponent;
+    int digits = 0;
+    for (; load > 0; load /= 10)
+        digits++;
+    return digits;
 }
 
-/* A load too small to show beside the largest stays above zero. */
-static guint64 scale(Decimal number, int unit_exponent)
+guint64 ps_load_shift(guint64 load, int exponent)
 {
-    if (number.digits == 0)
+    if (load == 0)
         return 0;
-    for (; number.exponent > unit_exponent; number.exponent--)
-        number.digits *= 10;
-    for (; number.exponent < unit_exponent && number.digits > 0; number.exponent++)
-        number.digits /= 10;
-    return MAX(number.digits, 1);
+    for (; exponent > 0; exponent--)
+        load *= 10;
+    for (; exponent < 0 && load > 0; exponent++)
+        load /= 10;
+    return MAX(load, 1);
 }
 
-gboolean ps_loads_parse(const GPtrArray *texts, char separator, PsInventory *inventory,
-                        GError **error)
+gboolean ps_load_column_parse(const GPtrArray *texts, char separator, PsInventory *inventory,
+                              GError **error)
 {
     char mark = '.';
     if (!choose_decimal_mark(texts, separator, inventory, &mark, error))
@@ -206,11 +205,12 @@ gboolean ps_loads_parse(const GPtrArray *texts, char separator, PsInventory *inv
         parse_decimal(texts->pdata[i], mark, &numbers[i]);
         if (numbers[i].digits != 0) {
             finest = MIN(finest, numbers[i].exponent);
-            largest = MAX(largest, magnitude(numbers[i]));
+            largest = MAX(largest, numbers[i].exponent + ps_load_digits(numbers[i].digits));
         }
     }
-    int unit_exponent = MAX(finest, largest - PS_LOAD_DIGITS);
+    inventory->load_exponent = MAX(finest, largest - PS_LOAD_DIGITS);
     for (guint i = 0; i < texts->len; i++)
-        ps_inventory_at(inventory, i)->load = scale(numbers[i], unit_exponent);
+        ps_inventory_at(inventory, i)->load =
+            ps_load_shift(numbers[i].digits, numbers[i].exponent - inventory->load_exponent);
     return check_one_unit(texts, numbers, inventory, error);
 }

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "input/conf-strays.h"
 #include "input/properties.h"
 #include "input/rollups.h"
-#include "base/error.h"
 #include "model/schema-rules.h"
-#include "base/text.h"
 
 /* UTF-8's byte-order mark, as Java reads it. */
 #define MISREAD_MARK "\u00EF\u00BB\u00BF"
@@ -27,6 +28,12 @@ typedef enum {
     ROLLUPS_ENABLE,
     ROLLUPS_CONFIG,
     SPECIAL_CHARACTERS,
+
+    /* These shape no table, so a fault in their lines is no reason to refuse the file. */
+    ZK_QUORUM,
+    ZK_BASEDIR,
+    COMPACTION,
+    APPENDS,
     KEY_COUNT,
 } Key;
 
@@ -44,6 +51,10 @@ static const char *const keys[KEY_COUNT + 1] = {
     [ROLLUPS_ENABLE] = "tsd.rollups.enable",
     [ROLLUPS_CONFIG] = "tsd.rollups.config",
     [SPECIAL_CHARACTERS] = "tsd.core.tag.allow_specialchars",
+    [ZK_QUORUM] = "tsd.storage.hbase.zk_quorum",
+    [ZK_BASEDIR] = "tsd.storage.hbase.zk_basedir",
+    [COMPACTION] = "tsd.storage.enable_compaction",
+    [APPENDS] = "tsd.storage.enable_appends",
 };
 
 typedef struct {
@@ -62,7 +73,7 @@ static gboolean blame(const Conf *conf, const PsProperty *property, GError **err
     (g_set_error((error), PS_ERROR, PS_ERROR_INPUT, __VA_ARGS__), blame(conf, property, error))
 
 #define warn(conf, property, format, ...)                                                          \
-    ps_findings_add((conf)->findings, PS_WARNING, "conf-misread", "%s:%u: " format,                \
+    ps_findings_add((conf)->findings, PS_FINDING_CONF_MISREAD, "%s:%u: " format,                   \
                     ps_input_name((conf)->input), (property)->line, __VA_ARGS__)
 
 /* The key that a stray character, which Java does not take for a blank, hides; or -1. */
@@ -78,6 +89,8 @@ static int find_hidden_key(const char *key)
 static gboolean take_property(Conf *conf, const PsProperty *property, GError **error)
 {
     int key = find_hidden_key(property->key);
+    if (key >= ZK_QUORUM && !g_str_equal(property->key, keys[key]))
+        return TRUE;
     if (key >= 0 && g_str_has_prefix(property->key, MISREAD_MARK))
         return ps_fail(error, PS_ERROR_INPUT,
                        "%s:%u: a byte-order mark hides %s from OpenTSDB; save the file without one",
@@ -89,13 +102,13 @@ static gboolean take_property(Conf *conf, const PsProperty *property, GError **e
                       keys[key]);
     if (key >= 0) {
         const PsProperty *earlier = conf->found[key];
-        if (earlier != NULL && !g_str_equal(earlier->value, property->value))
+        if (key < ZK_QUORUM && earlier != NULL && !g_str_equal(earlier->value, property->value))
             warn(conf, property, "%s is set on line %u too; OpenTSDB takes the last, \"%.60s\"",
                  keys[key], earlier->line, property->value);
         conf->found[key] = property;
         return TRUE;
     }
-    for (key = 0; key < KEY_COUNT; key++) {
+    for (key = 0; key < ZK_QUORUM; key++) {
         if (ps_text_is_near(property->key, keys[key], SLIP_DISTANCE)) {
             warn(conf, property, "OpenTSDB ignores %s; did you mean %s?", property->key, keys[key]);
             break;
@@ -139,16 +152,22 @@ static gboolean read_number(const Conf *conf, Key key, guint minimum, guint maxi
     return TRUE;
 }
 
-static gboolean read_boolean(const Conf *conf, Key key)
+static gboolean is_true(const PsProperty *property)
 {
     static const char *const yes[] = {"1", "true", "yes", NULL};
+    g_autofree char *text = g_strstrip(g_strdup(property->value));
+    return ps_text_find(text, yes) >= 0;
+}
+
+static gboolean read_boolean(const Conf *conf, Key key)
+{
     static const char *const no[] = {"", "0", "false", "no", "off", NULL};
     const PsProperty *property = conf->found[key];
     if (property == NULL)
         return FALSE;
-    g_autofree char *text = g_strstrip(g_strdup(property->value));
-    if (ps_text_find(text, yes) >= 0)
+    if (is_true(property))
         return TRUE;
+    g_autofree char *text = g_strstrip(g_strdup(property->value));
     g_autofree char *before_comment = g_strchomp(g_strndup(text, strcspn(text, "#")));
     if (ps_text_find(before_comment, no) < 0)
         warn(conf, property,
@@ -157,7 +176,7 @@ static gboolean read_boolean(const Conf *conf, Key key)
     return FALSE;
 }
 
-static gboolean read_layout(const Conf *conf, PsLayout *layout, GError **error)
+static gboolean read_layout(const Conf *conf, PsKeyLayout *layout, GError **error)
 {
     layout->random_metrics = read_boolean(conf, RANDOM_METRICS);
     if (!read_number(conf, METRIC_WIDTH, 1, PS_MAX_WIDTH, &layout->metric_width, error) ||
@@ -170,7 +189,7 @@ static gboolean read_layout(const Conf *conf, PsLayout *layout, GError **error)
     if (buckets != NULL && find_set(conf, SALT_WIDTH) == NULL)
         warn(conf, buckets, "%s does nothing without %s: keys get no salt", keys[SALT_BUCKETS],
              keys[SALT_WIDTH]);
-    if (ps_layout_check(layout, error))
+    if (ps_key_layout_check(layout, error))
         return TRUE;
     gboolean too_wide = layout->random_metrics && layout->metric_width == PS_MAX_WIDTH;
     return blame(conf, conf->found[too_wide ? METRIC_WIDTH : SALT_BUCKETS], error);
@@ -196,34 +215,60 @@ static gboolean read_table_name(const Conf *conf, PsRole role, char **name, GErr
     return TRUE;
 }
 
-static gboolean read_rollups(const Conf *conf, PsOpenTsdb *opentsdb, GError **error)
+static PsInput *open_rollup_config(const Conf *conf, const PsProperty *config, GError **error)
+{
+    if (config->value[0] == '{' && !g_str_has_suffix(config->value, ".json"))
+        return ps_input_from_memory("inline JSON", config->value, strlen(config->value));
+    if (!g_str_has_suffix(config->value, ".json"))
+        return ps_fail_null(error, PS_ERROR_INPUT,
+                            "OpenTSDB needs JSON, or a path that ends in .json with no space after "
+                            "it, not \"%.100s\"%s",
+                            config->value, comment_hint(config));
+    g_autofree char *path = ps_input_resolve(conf->input, config->value);
+    if (!g_str_is_ascii(config->value) && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return ps_fail_null(
+            error, PS_ERROR_INPUT,
+            "no file %.500s; write other letters than ASCII as \\uNNNN" LATIN_1_HINT, path);
+    g_autoptr(GError) cause = NULL;
+    PsInput *input = ps_input_open(path, &cause);
+    if (input == NULL)
+        g_set_error(error, PS_ERROR, cause->code,
+                    "%s; if that path holds only where the TSD runs, name the file here with "
+                    "--rollup-config FILE",
+                    cause->message);
+    return input;
+}
+
+static gboolean read_rollups(const Conf *conf, const char *override, PsSpec *spec, GError **error)
 {
     const PsProperty *config = find_set(conf, ROLLUPS_CONFIG);
+    g_autoptr(PsInput) input = NULL;
     if (!read_boolean(conf, ROLLUPS_ENABLE))
-        return TRUE;
+        return override == NULL ||
+               ps_fail(error, PS_ERROR_USAGE,
+                       "--rollup-config would change nothing, since %s does not set %s = true",
+                       ps_input_name(conf->input), keys[ROLLUPS_ENABLE]);
+    if (override != NULL) {
+        input = ps_input_open(override, error);
+        return (input != NULL && ps_rollups_read(input, spec, error)) ||
+               ps_fail_within(error, "--rollup-config: ");
+    }
     if (config == NULL)
         return refuse(conf, conf->found[ROLLUPS_ENABLE], error, "rollups need %s",
                       keys[ROLLUPS_CONFIG]);
-    g_autoptr(PsInput) input = NULL;
-    if (g_str_has_suffix(config->value, ".json")) {
-        g_autofree char *path = ps_input_resolve(conf->input, config->value);
-        if (!g_str_is_ascii(config->value) && !g_file_test(path, G_FILE_TEST_EXISTS))
-            return refuse(conf, config, error,
-                          "no file %.500s; write other letters than ASCII as \\uNNNN" LATIN_1_HINT,
-                          path);
-        input = ps_input_open(path, error);
-    } else if (config->value[0] == '{') {
-        input = ps_input_from_memory("inline JSON", config->value, strlen(config->value));
-    } else {
-        return refuse(conf, config, error,
-                      "OpenTSDB needs JSON, or a path that ends in .json with no space after it, "
-                      "not \"%.100s\"%s",
-                      config->value, comment_hint(config));
-    }
-    return (input != NULL && ps_rollups_read(input, opentsdb, error)) || blame(conf, config, error);
+    input = open_rollup_config(conf, config, error);
+    return (input != NULL && ps_rollups_read(input, spec, error)) || blame(conf, config, error);
 }
 
-gboolean ps_opentsdb_conf_read(PsInput *input, PsSpec *spec, GError **error)
+/* Returns NULL where the file states nothing. */
+static char *copy_stated(const Conf *conf, Key key)
+{
+    const PsProperty *property = find_set(conf, key);
+    return property != NULL ? g_strstrip(g_strdup(property->value)) : NULL;
+}
+
+gboolean ps_opentsdb_conf_read(PsInput *input, const char *rollup_config, PsSpec *spec,
+                               GError **error)
 {
     PsOpenTsdb *opentsdb = &spec->opentsdb;
     g_autoptr(GPtrArray) properties = ps_properties_read(input, error);
@@ -237,14 +282,19 @@ gboolean ps_opentsdb_conf_read(PsInput *input, PsSpec *spec, GError **error)
         if (!take_property(&conf, property, error))
             return FALSE;
     }
+    ps_conf_review_strays(properties, ps_input_name(input), spec->findings);
     if (!is_opentsdb_conf)
-        ps_findings_add(spec->findings, PS_WARNING, "conf-misread",
+        ps_findings_add(spec->findings, PS_FINDING_CONF_MISREAD,
                         "%s has no tsd.* setting, so OpenTSDB's defaults hold; is it the right "
                         "file?",
                         ps_input_name(input));
 
     opentsdb->declared = TRUE;
     opentsdb->conf_path = g_strdup(ps_input_name(input));
+    opentsdb->zk_quorum = copy_stated(&conf, ZK_QUORUM);
+    opentsdb->zk_basedir = copy_stated(&conf, ZK_BASEDIR);
+    opentsdb->compacts_rows = conf.found[COMPACTION] == NULL || is_true(conf.found[COMPACTION]) ||
+                              (conf.found[APPENDS] != NULL && is_true(conf.found[APPENDS]));
     if (conf.found[SPECIAL_CHARACTERS] != NULL) {
         g_free(opentsdb->special_characters);
         opentsdb->special_characters = g_strdup(conf.found[SPECIAL_CHARACTERS]->value);
@@ -252,5 +302,6 @@ gboolean ps_opentsdb_conf_read(PsInput *input, PsSpec *spec, GError **error)
     for (PsRole role = 0; role < PS_STANDARD_TABLES; role++)
         if (!read_table_name(&conf, role, &opentsdb->table_names[role], error))
             return FALSE;
-    return read_layout(&conf, &opentsdb->layout, error) && read_rollups(&conf, opentsdb, error);
+    return read_layout(&conf, &opentsdb->layout, error) &&
+           read_rollups(&conf, rollup_config, spec, error);
 }

@@ -2,72 +2,81 @@
 
 #include <string.h>
 
-#include "input/tsdb-line.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "input/skipped-rows.h"
+#include "input/tsdb-line.h"
 
-#define BUFFER_BYTES (1 << 20)
-#define MOST_LOG_LINES 10000 /* before the first UID of `tsdb uid grep` */
+#define LONGEST_LINE (1 << 20)
+#define BUFFER_BYTES (LONGEST_LINE + 2) /* with a CR and an LF */
+#define READ_BYTES (128 << 10)          /* so that short lines stay in the cache */
+#define MOST_LOG_LINES 10000            /* before the first UID of `tsdb uid grep` */
 
 typedef struct {
-    PsTally *tally;
+    PsPointCounts *counts;
     const char *name;
     guint64 line;
     gboolean has_points;
     gboolean has_uids;
-    guint64 strays; /* lines of neither kind: log lines, if this is the output of `uid grep` */
+    PsSkippedRows skipped;
+    guint64 strays; /* lines of no known kind, which only the output of `uid grep` may have */
     guint64 first_stray;
     char stray_text[61];
     gboolean stray_is_text;
+    const char *stray_fault; /* NULL unless it is a broken point */
 } Reading;
 
-PsTally *ps_tally_new(guint metric_width)
+PsPointCounts *ps_point_counts_new(void)
 {
-    PsTally *tally = g_new0(PsTally, 1);
-    tally->inventory = ps_inventory_new("the input");
-    tally->metric_width = metric_width;
-    tally->places = g_hash_table_new(ps_text_hash_string, g_str_equal);
-    return tally;
+    PsPointCounts *counts = g_new0(PsPointCounts, 1);
+    counts->inventory = ps_inventory_new("the input");
+    counts->places = g_hash_table_new(ps_text_hash_string, g_str_equal);
+    return counts;
 }
 
-void ps_tally_free(PsTally *tally)
+void ps_point_counts_free(PsPointCounts *counts)
 {
-    g_hash_table_unref(tally->places);
-    ps_inventory_free(tally->inventory);
-    g_free(tally);
+    if (counts == NULL)
+        return;
+    g_hash_table_unref(counts->places);
+    ps_inventory_free(counts->inventory);
+    g_free(counts);
 }
 
 static PsMetric *find_or_add(const Reading *reading, const char *name, GError **error)
 {
-    PsTally *tally = reading->tally;
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(tally->places, name));
+    PsPointCounts *counts = reading->counts;
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(counts->places, name));
     if (place != 0)
-        return ps_inventory_at(tally->inventory, place - 1);
+        return ps_inventory_at(counts->inventory, place - 1);
+    PsMetric first = {
+        .name = name, .line = reading->line, .file = counts->inventory->files->len - 1};
     if (!ps_metric_check_storable(name, error) ||
-        !ps_inventory_add(tally->inventory, (PsMetric){name, .line = reading->line}, error))
+        !ps_inventory_add(counts->inventory, first, error))
         return NULL;
-    place = tally->inventory->metrics->len;
-    PsMetric *metric = ps_inventory_at(tally->inventory, place - 1);
-    g_hash_table_insert(tally->places, (gpointer)metric->name, GUINT_TO_POINTER(place));
+    place = counts->inventory->metrics->len;
+    PsMetric *metric = ps_inventory_at(counts->inventory, place - 1);
+    g_hash_table_insert(counts->places, (gpointer)metric->name, GUINT_TO_POINTER(place));
     return metric;
 }
 
 static gboolean take_uid(Reading *reading, const PsTsdbLine *line, GError **error)
 {
-    PsTally *tally = reading->tally;
-    if (tally->metric_width == 0)
-        tally->metric_width = line->uid_width;
-    if (line->uid_width != tally->metric_width)
+    PsPointCounts *counts = reading->counts;
+    if (counts->metric_width == 0)
+        counts->metric_width = line->uid_width;
+    if (line->uid_width != counts->metric_width)
         return ps_fail(error, PS_ERROR_INPUT, "this UID has %u bytes, but the metric width is %u",
-                       line->uid_width, tally->metric_width);
+                       line->uid_width, counts->metric_width);
     PsMetric *metric = find_or_add(reading, line->metric, error);
     if (metric == NULL)
         return FALSE;
     if (metric->uid != 0 && metric->uid != line->uid)
         return ps_fail(error, PS_ERROR_INPUT, "metric \"%.200s\" already has the UID %s",
-                       metric->name, ps_uid_format(metric->uid, tally->metric_width).text);
+                       metric->name, ps_uid_format(metric->uid, counts->metric_width).text);
     metric->uid = line->uid;
     metric->line = reading->line;
+    metric->file = counts->inventory->files->len - 1;
     return TRUE;
 }
 
@@ -77,10 +86,34 @@ static gboolean refuse_stray(Reading *reading, GError **error)
     if (!reading->stray_is_text)
         return ps_fail(error, PS_ERROR_INPUT,
                        "this is not UTF-8 text; save the file as plain text in UTF-8");
+    if (reading->stray_fault != NULL)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "\"%s\" %s; a point is \"[put] METRIC TIME VALUE TAG=VALUE...\"",
+                       reading->stray_text, reading->stray_fault);
     return ps_fail(error, PS_ERROR_INPUT,
                    "\"%s\" is neither \"[put] METRIC TIME VALUE TAG=VALUE...\" nor a line of `tsdb "
                    "uid grep`",
                    reading->stray_text);
+}
+
+static gboolean take_stray(Reading *reading, const char *text, const char *fault, GError **error)
+{
+    /* Among points it is a damaged one, and no log line. */
+    if (reading->has_points && reading->has_uids)
+        reading->strays = 0;
+    if (reading->strays++ == 0) {
+        reading->first_stray = reading->line;
+        g_strlcpy(reading->stray_text, text, sizeof reading->stray_text);
+        reading->stray_is_text = g_utf8_validate(text, -1, NULL);
+        reading->stray_fault = fault;
+    }
+    if (reading->has_points || (!reading->has_uids && reading->strays > MOST_LOG_LINES))
+        return refuse_stray(reading, error);
+    if (fault != NULL || ps_could_be_metric(text))
+        ps_skipped_rows_add(&reading->skipped, PS_NOTE, reading->line, text,
+                            "as a log line of `tsdb uid grep`; put other metrics in a file of "
+                            "their own");
+    return TRUE;
 }
 
 static gboolean take_line(Reading *reading, char *text, gsize length, GError **error)
@@ -92,7 +125,7 @@ static gboolean take_line(Reading *reading, char *text, gsize length, GError **e
         if ((metric = find_or_add(reading, line.metric, error)) == NULL)
             return FALSE;
         metric->load += metric->load < PS_LOAD_LIMIT - 1;
-        reading->has_points = reading->tally->inventory->has_loads = TRUE;
+        reading->has_points = reading->counts->inventory->has_loads = TRUE;
         return TRUE;
     case PS_LINE_METRIC_UID:
         reading->has_uids = TRUE;
@@ -103,83 +136,85 @@ static gboolean take_line(Reading *reading, char *text, gsize length, GError **e
     case PS_LINE_BROKEN_UID:
         return ps_fail(error, PS_ERROR_INPUT,
                        "expected \"metrics NAME: [0, 0, 42]\", with 1 to 8 signed bytes");
+    case PS_LINE_BROKEN_POINT:
+        return take_stray(reading, text, line.fault, error);
     case PS_LINE_STRAY:
-        /* Among points it is a damaged one, and no log line. */
-        if (reading->has_points && reading->has_uids)
-            reading->strays = 0;
-        if (reading->strays++ == 0) {
-            reading->first_stray = reading->line;
-            g_strlcpy(reading->stray_text, text, sizeof reading->stray_text);
-            reading->stray_is_text = g_utf8_validate(text, -1, NULL);
-        }
-        return (!reading->has_points && (reading->has_uids || reading->strays <= MOST_LOG_LINES)) ||
-               refuse_stray(reading, error);
+        return take_stray(reading, text, NULL, error);
     default:
         return TRUE;
     }
 }
 
-/* Leaves a CR in the last byte, since its LF may be in the next block. */
-static void unify_line_ends(char *text, gsize size)
+/* Returns the end of the line at `start`, or NULL if the rest of it is still to be read. A CR in
+ * the last byte waits too, since its LF may follow. */
+static char *find_line_end(char *start, const char *end, gboolean has_returns)
 {
-    for (char *at = text; (at = memchr(at, '\r', text + size - at)) && at + 1 < text + size;)
-        *at = at[1] == '\n' ? ' ' : '\n';
+    if (!has_returns)
+        return memchr(start, '\n', end - start);
+    while (start < end && *start != '\n' && *start != '\r')
+        start++;
+    return start < end && (*start == '\n' || start + 1 < end) ? start : NULL;
+}
+
+static gboolean refuse_long_line(const Reading *reading, GError **error)
+{
+    return ps_fail(error, PS_ERROR_LIMIT,
+                   "%s:%" G_GUINT64_FORMAT ": the line is longer than 1 MiB, which is the limit",
+                   reading->name, reading->line + 1);
+}
+
+/* Takes the whole lines in `buffer`, and moves the rest to its start. */
+static gboolean take_lines(Reading *reading, char *buffer, gsize *size, GError **error)
+{
+    gboolean has_returns = memchr(buffer, '\r', *size) != NULL;
+    char *start = buffer;
+    for (char *end; (end = find_line_end(start, buffer + *size, has_returns)) != NULL;) {
+        char *next = end + 1 + (end[0] == '\r' && end[1] == '\n');
+        if (end - start > LONGEST_LINE)
+            return refuse_long_line(reading, error);
+        *end = '\0';
+        reading->line++;
+        if (end > start && !take_line(reading, start, end - start, error))
+            return ps_fail_within(error, "%s:%" G_GUINT64_FORMAT ": ", reading->name,
+                                  reading->line);
+        start = next;
+    }
+    *size -= start - buffer;
+    memmove(buffer, start, *size);
+    return *size < BUFFER_BYTES || refuse_long_line(reading, error);
 }
 
 static gboolean read_lines(Reading *reading, PsInput *input, GError **error)
 {
-    PsTally *tally = reading->tally;
-    g_autofree char *buffer = g_malloc(BUFFER_BYTES + 1);
+    PsPointCounts *counts = reading->counts;
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES);
     gsize size = 0;
     for (gssize count = 1; count > 0;) {
-        if (size == BUFFER_BYTES)
-            return ps_fail(error, PS_ERROR_LIMIT,
-                           "%s:%" G_GUINT64_FORMAT ": the line is longer than 1 MiB, which is the "
-                           "limit",
-                           reading->name, reading->line + 1);
-        if ((count = ps_input_read(input, buffer + size, BUFFER_BYTES - size, error)) < 0)
+        count = ps_input_read(input, buffer + size, MIN(READ_BYTES, BUFFER_BYTES - size), error);
+        if (count < 0)
             return FALSE;
         size += count;
         if (count == 0)
             buffer[size++] = '\n';
-        unify_line_ends(buffer, size);
-
-        char *start = buffer;
-        for (char *end; (end = memchr(start, '\n', buffer + size - start)); start = end + 1) {
-            *end = '\0';
-            reading->line++;
-            if (!take_line(reading, start, end - start, error))
-                return ps_fail_within(error, "%s:%" G_GUINT64_FORMAT ": ", reading->name,
-                                      reading->line);
-        }
-        size -= start - buffer;
-        memmove(buffer, start, size);
-        tally->bytes_read += count;
-        if (tally->report != NULL)
-            tally->report(tally->bytes_read, tally->report_data);
+        if (!take_lines(reading, buffer, &size, error))
+            return FALSE;
+        counts->bytes_read += count;
+        if (counts->report != NULL)
+            counts->report(counts->bytes_read, counts->report_data);
     }
     return TRUE;
 }
 
-gboolean ps_tally_read(PsTally *tally, PsInput *input, GError **error)
+gboolean ps_point_counts_read(PsPointCounts *counts, PsInput *input, GPtrArray *findings,
+                              GError **error)
 {
-    Reading reading = {tally, ps_input_name(input)};
+    const char *name = ps_input_name(input);
+    Reading reading = {
+        .counts = counts, .name = name, .skipped = {.findings = findings, .file = name}};
+    g_ptr_array_add(counts->inventory->files, g_strdup(name));
     if (!read_lines(&reading, input, error))
         return FALSE;
-    /* The file that a later complaint about UIDs, or about no metric at all, should name. */
-    if (reading.has_uids || tally->inventory->metrics->len == 0) {
-        g_free(tally->inventory->source);
-        tally->inventory->source = g_strdup(reading.name);
-    }
+    ps_skipped_rows_finish(&reading.skipped);
     return reading.has_uids || reading.strays == 0 || refuse_stray(&reading, error) ||
-           ps_fail_within(error, "%s:%" G_GUINT64_FORMAT ": ", reading.name, reading.line);
-}
-
-PsInventory *ps_tally_finish(PsTally *tally, GError **error)
-{
-    PsInventory *inventory = tally->inventory;
-    for (guint i = 0; !inventory->has_loads && i < inventory->metrics->len; i++)
-        ps_inventory_at(inventory, i)->load = 1;
-    g_hash_table_remove_all(tally->places);
-    return ps_inventory_check(inventory, error) ? g_steal_pointer(&tally->inventory) : NULL;
+           ps_fail_within(error, "%s:%" G_GUINT64_FORMAT ": ", name, reading.line);
 }

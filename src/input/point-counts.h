@@ -1,4 +1,4 @@
-/* Builds an inventory from import files, `put` lines and the output of `tsdb uid grep`. */
+/* Builds an inventory from lines of points and the output of `tsdb uid grep`. */
 #pragma once
 
 #include "input/file.h"
@@ -13,15 +13,13 @@ typedef struct {
     /* Hears `bytes_read` now and then. May be NULL. */
     void (*report)(guint64 bytes, gpointer data);
     gpointer report_data;
-} PsTally;
+} PsPointCounts;
 
-PsTally *ps_tally_new(guint metric_width);
-void ps_tally_free(PsTally *tally);
+PsPointCounts *ps_point_counts_new(void);
+void ps_point_counts_free(PsPointCounts *counts);
 
 /* Streams the file: memory follows the metrics, not the lines. */
-gboolean ps_tally_read(PsTally *tally, PsInput *input, GError **error);
+gboolean ps_point_counts_read(PsPointCounts *counts, PsInput *input, GPtrArray *findings,
+                              GError **error);
 
-/* Checks the inventory, and gives it up. */
-PsInventory *ps_tally_finish(PsTally *tally, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsTally, ps_tally_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsPointCounts, ps_point_counts_free)

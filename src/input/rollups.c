@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "input/rollup-rules.h"
 #include "model/schema-rules.h"
 
 #define MAX_FILE_MIB 1
@@ -91,8 +92,9 @@ static gboolean parse(JsonParser *parser, const GString *text, const char *name,
                    place != NULL ? place : ": it cannot be parsed");
 }
 
-gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error)
+gboolean ps_rollups_read(PsInput *input, PsSpec *spec, GError **error)
 {
+    PsOpenTsdb *opentsdb = &spec->opentsdb;
     const char *name = ps_input_name(input);
     g_autoptr(GString) text = ps_input_read_text(input, MAX_FILE_MIB, error);
     g_autoptr(JsonParser) parser = json_parser_new();
@@ -111,5 +113,6 @@ gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error)
             !add_table(interval, "preAggregationTable", opentsdb, error))
             return ps_fail_within(error, "%s: interval %u: ", name, i + 1);
     }
+    ps_rollups_review(json_node_get_object(json_parser_get_root(parser)), name, spec->findings);
     return TRUE;
 }

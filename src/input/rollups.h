@@ -4,5 +4,6 @@
 #include "input/file.h"
 #include "plan/spec.h"
 
-/* Adds to `rollup_tables`: each name once, and never the data table. */
-gboolean ps_rollups_read(PsInput *input, PsOpenTsdb *opentsdb, GError **error);
+/* Adds to `rollup_tables`: each name once, and never the data table. Warns in the spec's findings
+ * of what OpenTSDB would reject. */
+gboolean ps_rollups_read(PsInput *input, PsSpec *spec, GError **error);

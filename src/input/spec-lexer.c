@@ -8,6 +8,9 @@
 #define MOST_SETTINGS 100 /* in a group: libconfig's time is quadratic in them */
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+#define SNIFFED_BYTES 65536
+#define SHELL_PATTERN                                                                              \
+    "^[ \\t]*(\\w+ *= *|echo +[\"']?)?(create|create_namespace|alter|disable|drop)[ \\t(]+[\"'$]"
 
 typedef struct {
     const char *at;
@@ -126,6 +129,8 @@ static gboolean read_word(Lexer *lexer, GError **error)
     }
     if (end == start)
         return unexpected(lexer, "a value", error);
+    if (end[0] == '{' && end[-1] == '$')
+        return ps_fail(error, PS_ERROR_INPUT, "a value with a variable needs quotes: \"${NAME}\"");
     lexer->at = end;
 
     /* libconfig allows a sign on any number. */
@@ -245,12 +250,24 @@ static gboolean read_value(Lexer *lexer, guint depth, gboolean in_list, GError *
     return TRUE;
 }
 
+static gboolean is_shell_script(const char *text)
+{
+    g_autofree char *start = g_strndup(text, SNIFFED_BYTES);
+    return g_regex_match_simple(SHELL_PATTERN, start, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
 GString *ps_lex(const char *text, const char *file, GArray *scalars, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     Lexer lexer = {text, 1, out, scalars};
     if (read_settings(&lexer, '\0', 0, error))
         return g_steal_pointer(&out);
+    if (is_shell_script(text)) {
+        g_clear_error(error);
+        g_set_error(error, PS_ERROR, PS_ERROR_INPUT,
+                    "this is a script for the HBase shell, not a spec; run it on a cluster, and "
+                    "`hbase-presplit export` then writes the spec of its tables");
+    }
     g_prefix_error(error, "%s:%u: ", file, lexer.line);
     return NULL;
 }

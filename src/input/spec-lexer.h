@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#define PS_MAX_VALUES 4000000
+#include "model/limits.h"
 
 typedef struct {
     const char *text; /* as typed, without its quotes */

@@ -2,16 +2,19 @@
 
 #include <string.h>
 
-#include "input/spec-lexer.h"
 #include "base/key.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "input/spec-escapes.h"
+#include "input/spec-lexer.h"
+#include "input/spec-variables.h"
 
 struct PsDocument {
     const PsInput *input;
     GString *text;
     GArray *scalars;
     config_t config;
+    PsVariables *variables; /* NULL without the group, so that ${ is plain text */
 };
 
 PsDocument *ps_document_read(PsInput *input, GError **error)
@@ -38,6 +41,7 @@ void ps_document_free(PsDocument *document)
 {
     if (document == NULL)
         return;
+    ps_variables_free(document->variables);
     config_destroy(&document->config);
     g_array_unref(document->scalars);
     if (document->text != NULL)
@@ -162,36 +166,50 @@ static char *as_typed(PsNode node, GError **error)
     GString *text = g_string_new_len(scalar->text, scalar->length);
     for (; scalar->continued; scalar++)
         g_string_append_len(text, scalar[1].text, scalar[1].length);
-    return g_string_free(text, FALSE);
+    if (node.document->variables == NULL)
+        return g_string_free(text, FALSE);
+    char *expanded = ps_variables_expand(node.document->variables, text->str, error);
+    g_string_free(text, TRUE);
+    if (expanded == NULL)
+        ps_node_locate(node, error);
+    return expanded;
 }
 
-/* libconfig's escapes, in place. A key keeps \xNN for ps_key_parse, which so reads \\xNN alike. */
-static gboolean unescape(char *text, gboolean keep_hex, GError **error)
+static char *get_string(PsNode node, PsStringKind kind, GError **error)
 {
-    static const char names[] = "nrtf\\\"'";
-    static const char meanings[] = "\n\r\t\f\\\"'";
-    char *out = text;
-    for (const char *at = text; *at != '\0'; at++) {
-        const char *name = at[0] == '\\' && at[1] != '\0' ? strchr(names, at[1]) : NULL;
-        if (name != NULL) {
-            *out++ = meanings[name - names];
-            at++;
-        } else if (!keep_hex && at[0] == '\\' && g_ascii_tolower(at[1]) == 'x' &&
-                   g_ascii_isxdigit(at[2]) && g_ascii_isxdigit(at[3])) {
-            *out = (char)(g_ascii_xdigit_value(at[2]) * 16 + g_ascii_xdigit_value(at[3]));
-            if (*out++ == '\0')
-                return ps_fail(error, PS_ERROR_INPUT, "only a row key may hold \\x00");
-            at += 3;
-        } else if (keep_hex && at[0] == '\\' && g_ascii_tolower(at[1]) != 'x') {
-            /* Whoever types \0 or \u0000 means a byte, and would get the characters. */
-            return ps_fail(error, PS_ERROR_INPUT,
-                           "a key has an unknown escape; write a byte as \\xNN, and a backslash "
-                           "as \\x5C");
-        } else {
-            *out++ = *at;
-        }
+    g_autofree char *typed = as_typed(node, error);
+    char *text = typed != NULL ? ps_unescape(typed, kind, error) : NULL;
+    if (typed != NULL && text == NULL)
+        ps_node_locate(node, error);
+    return text;
+}
+
+static gboolean declare_variables(PsNode group, PsVariables *variables, GError **error)
+{
+    for (guint i = 0; i < ps_node_count_members(group); i++) {
+        PsNode member = ps_node_member_at(group, i);
+        g_autofree char *name = ps_node_name(member);
+        g_autofree char *text = get_string(member, PS_STRING_BYTES, error);
+        if (text == NULL)
+            return FALSE;
+        g_autoptr(GBytes) value = ps_text_to_bytes(text);
+        ps_variables_declare(variables, name, value);
     }
-    *out = '\0';
+    return TRUE;
+}
+
+gboolean ps_document_read_variables(PsDocument *document, const char *const *overrides,
+                                    GError **error)
+{
+    PsNode group = ps_node_member(ps_document_root(document), "variables");
+    g_autoptr(PsVariables) variables = ps_variables_new();
+    if (!ps_node_check_group(group, NULL, error) || !declare_variables(group, variables, error))
+        return FALSE;
+    for (; overrides != NULL && *overrides != NULL; overrides++)
+        if (!ps_variables_override(variables, *overrides, error))
+            return ps_fail_within(error, "--set: ");
+    if (ps_node_given(group))
+        document->variables = g_steal_pointer(&variables);
     return TRUE;
 }
 
@@ -199,12 +217,9 @@ gboolean ps_node_get_text(PsNode node, char **text, GError **error)
 {
     if (!ps_node_given(node))
         return TRUE;
-    char *typed = as_typed(node, error);
-    if (typed == NULL)
-        return FALSE;
     g_free(*text);
-    *text = typed;
-    return unescape(typed, FALSE, error) || ps_node_blame(node, error);
+    *text = get_string(node, PS_STRING_TEXT, error);
+    return *text != NULL;
 }
 
 gboolean ps_node_get_path(PsNode node, char **path, GError **error)
@@ -225,11 +240,9 @@ gboolean ps_node_get_key(PsNode node, GBytes **key, GError **error)
 {
     if (!ps_node_given(node))
         return TRUE;
-    g_autofree char *typed = as_typed(node, error);
+    g_autofree char *typed = get_string(node, PS_STRING_KEY, error);
     if (typed == NULL)
         return FALSE;
-    if (!unescape(typed, TRUE, error))
-        return ps_node_blame(node, error);
     g_bytes_unref(*key);
     *key = ps_key_parse(typed, strlen(typed), error);
     return *key != NULL || ps_node_blame(node, error);
@@ -271,8 +284,7 @@ gboolean ps_node_get_pair(PsNode node, char **key, char **value, GError **error)
     g_auto(GStrv) parts = g_strsplit(typed, "=", 2);
     if (g_strv_length(parts) < 2 || *g_strstrip(parts[0]) == '\0' || *g_strstrip(parts[1]) == '\0')
         return ps_node_fail(node, error, "\"%.60s\" is not KEY=VALUE, with neither empty", typed);
-    *key = g_strdup(parts[0]);
-    *value = g_strdup(parts[1]);
-    return (unescape(*key, FALSE, error) && unescape(*value, FALSE, error)) ||
+    return ((*key = ps_unescape(parts[0], PS_STRING_BYTES, error)) != NULL &&
+            (*value = ps_unescape(parts[1], PS_STRING_BYTES, error)) != NULL) ||
            ps_node_blame(node, error);
 }

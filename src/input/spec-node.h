@@ -3,10 +3,9 @@
 
 #include <libconfig.h>
 
-#include "input/file.h"
 #include "base/error.h"
-
-#define PS_MAX_SPEC_MIB 64
+#include "input/file.h"
+#include "model/limits.h"
 
 typedef struct PsDocument PsDocument;
 
@@ -20,6 +19,11 @@ typedef struct {
 PsDocument *ps_document_read(PsInput *input, GError **error);
 void ps_document_free(PsDocument *document);
 PsNode ps_document_root(const PsDocument *document);
+
+/* Reads the `variables` group, whose values then stand for ${NAME} in every value that is read.
+ * `overrides` are those of --set, end with NULL, and may be NULL. */
+gboolean ps_document_read_variables(PsDocument *document, const char *const *overrides,
+                                    GError **error);
 
 static inline gboolean ps_node_given(PsNode node)
 {
@@ -68,7 +72,7 @@ gboolean ps_node_get_count(PsNode node, guint minimum, guint maximum, guint *cou
 gboolean ps_node_get_switch(PsNode node, gboolean *on, GError **error);
 gboolean ps_node_get_choice(PsNode node, const char *const *names, int *position, GError **error);
 
-/* "KEY=VALUE". An escaped "=" belongs to the key. */
+/* "KEY=VALUE". An escaped "=" belongs to the key. Both may hold any bytes, as in a schema. */
 gboolean ps_node_get_pair(PsNode node, char **key, char **value, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsDocument, ps_document_free)

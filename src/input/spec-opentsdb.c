@@ -1,14 +1,12 @@
 #include "input/spec-opentsdb.h"
 
-#include <string.h>
-
-#include "input/inventory-file.h"
+#include "input/inventory-reader.h"
 #include "input/opentsdb-conf.h"
+#include "input/spec-pins.h"
 #include "input/spec-schema.h"
 #include "input/spec-split.h"
 #include "model/schema-rules.h"
 #include "model/setting.h"
-#include "base/units.h"
 
 /* Family settings may stand beside them. The tables come first, in the order of their roles. */
 static const char *const own_settings[] = {
@@ -31,6 +29,8 @@ static const char *const own_settings[] = {
     "regions",
     "range",
     "growth",
+    "spare",
+    "reserved",
     NULL,
 };
 
@@ -67,7 +67,7 @@ static gboolean read_name(PsNode node, const PsOpenTsdb *opentsdb, char **value,
 static gboolean read_layout(PsNode group, PsSpec *spec, GError **error)
 {
     PsOpenTsdb *opentsdb = &spec->opentsdb;
-    PsLayout *layout = &opentsdb->layout;
+    PsKeyLayout *layout = &opentsdb->layout;
     PsNode salt = ps_node_member(group, "salt_width");
     PsNode buckets = ps_node_member(group, "salt_buckets");
     PsNode random = ps_node_member(group, "random_metrics");
@@ -87,7 +87,7 @@ static gboolean read_layout(PsNode group, PsSpec *spec, GError **error)
     if (ps_node_given(buckets) && !ps_node_given(salt) && opentsdb->conf_path == NULL)
         return ps_node_fail(buckets, error,
                             "keys get no salt without a width; add salt_width = 1, or 0 for none");
-    return ps_layout_check(layout, error) ||
+    return ps_key_layout_check(layout, error) ||
            ps_node_blame(ps_node_given(buckets) ? buckets : group, error);
 }
 
@@ -106,69 +106,65 @@ static gboolean read_names(PsNode group, PsOpenTsdb *opentsdb, GError **error)
             ps_node_fail(special, error, "it is not UTF-8 text"));
 }
 
-/* Leaves `input` NULL when neither the flag nor the spec names a file. */
-static gboolean open_named(const char *flag, PsNode node, PsInput **input, GError **error)
+/* Opens the file that the flag names, or else the one that `node` does. */
+static PsInput *open_named(const char *flag, PsNode node, GError **error)
 {
     g_autofree char *path = NULL;
+    if (flag != NULL)
+        return ps_input_open(flag, error);
     if (!ps_node_get_path(node, &path, error))
-        return FALSE;
-    if (flag == NULL && path == NULL)
-        return TRUE;
-    *input = ps_input_open(flag != NULL ? flag : path, error);
-    return *input != NULL || (flag == NULL && ps_node_blame(node, error));
+        return NULL;
+    PsInput *input = ps_input_open(path, error);
+    if (input == NULL)
+        ps_node_locate(node, error);
+    return input;
 }
 
-/* "NAME UID LOAD". A name may hold spaces. */
-static gboolean parse_listed_metric(char *text, guint width, PsMetric *metric, GError **error)
+static gboolean read_conf(PsNode node, const PsSources *sources, PsSpec *spec, GError **error)
 {
-    char *load = strrchr(text, ' ');
-    char *uid = load != NULL ? memrchr(text, ' ', load - text) : NULL;
-    if (uid == NULL)
-        return ps_fail(error, PS_ERROR_INPUT, "expected \"NAME UID LOAD\"");
-    *load++ = *uid++ = '\0';
-    metric->name = text;
-    if (!ps_uid_parse(uid, width, &metric->uid, error) ||
-        !ps_parse_count(load, &metric->load, error))
-        return FALSE;
-    if (metric->load >= PS_LOAD_LIMIT)
-        return ps_fail(error, PS_ERROR_LIMIT, "a load has at most %d digits here", PS_LOAD_DIGITS);
-    return ps_metric_check_storable(text, error);
+    if (sources->conf_path == NULL && !ps_node_given(node))
+        return sources->rollup_config == NULL ||
+               ps_fail(error, PS_ERROR_USAGE,
+                       "--rollup-config stands for a line of opentsdb.conf; give that file too, "
+                       "with --opentsdb-conf");
+    g_autoptr(PsInput) conf = open_named(sources->conf_path, node, error);
+    return conf != NULL && ps_opentsdb_conf_read(conf, sources->rollup_config, spec, error);
 }
 
-static gboolean read_listed_metrics(PsNode list, const char *file, PsOpenTsdb *opentsdb,
-                                    GError **error)
+/* Returns the files that the flags name, or else those that `list` does. */
+static GPtrArray *open_inventories(const char *const *flags, PsNode list, GError **error)
 {
-    PsInventory *inventory = opentsdb->inventory = ps_inventory_new(file);
-    inventory->has_loads = TRUE;
-    for (guint i = 0; i < ps_node_count_elements(list); i++) {
-        PsNode node = ps_node_element(list, i);
-        PsMetric metric = {.line = ps_node_line(node)};
-        g_autofree char *text = NULL;
-        if (!ps_node_get_text(node, &text, error))
-            return FALSE;
-        if (!parse_listed_metric(text, opentsdb->layout.metric_width, &metric, error) ||
-            !ps_inventory_add(inventory, metric, error))
-            return ps_node_blame(node, error);
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)ps_input_free);
+    guint count = flags != NULL ? g_strv_length((GStrv)flags) : ps_node_count_elements(list);
+    for (guint i = 0; i < count; i++) {
+        PsNode node = flags == NULL ? ps_node_element(list, i) : list;
+        node.is_whole_list = FALSE; /* strings side by side are one long path */
+        PsInput *input = open_named(flags != NULL ? flags[i] : NULL, node, error);
+        if (input == NULL)
+            return NULL;
+        g_ptr_array_add(inputs, input);
     }
-    return ps_inventory_check(inventory, error);
+    return g_steal_pointer(&inputs);
 }
 
-static gboolean read_inventory(PsNode group, const PsSources *sources, PsOpenTsdb *opentsdb,
-                               GError **error)
+static gboolean read_inventory(PsNode group, const PsSources *sources, PsSpec *spec, GError **error)
 {
+    PsOpenTsdb *opentsdb = &spec->opentsdb;
     PsNode listed = ps_node_member(group, "metrics");
-    g_autoptr(PsInput) input = NULL;
-    if (!ps_node_get_switch(ps_node_member(group, "assign_uids"), &opentsdb->assign_uids, error) ||
-        !open_named(sources->inventory_path, ps_node_member(group, "inventory"), &input, error))
+    g_autoptr(GPtrArray) inputs =
+        open_inventories(sources->inventory_paths, ps_node_member(group, "inventory"), error);
+    if (inputs == NULL ||
+        !ps_node_get_switch(ps_node_member(group, "assign_uids"), &opentsdb->assign_uids, error))
         return FALSE;
     opentsdb->assign_uids |= sources->assign_uids;
-    if (ps_node_given(listed) && input != NULL)
+    if (ps_node_given(listed) && inputs->len > 0)
         return ps_node_fail(listed, error, "give either `metrics` or an inventory");
     if (ps_node_given(listed))
-        return read_listed_metrics(listed, ps_input_name(sources->spec), opentsdb, error);
-    if (input != NULL)
-        opentsdb->inventory = ps_inventory_file_read(input, opentsdb->layout.metric_width, error);
-    return input == NULL || opentsdb->inventory != NULL;
+        return ps_read_listed_metrics(listed, ps_input_name(sources->spec), opentsdb, error);
+    if (inputs->len > 0)
+        opentsdb->inventory =
+            ps_inventory_files_read(inputs, opentsdb->layout.metric_width, spec->findings, error);
+    return inputs->len == 0 || opentsdb->inventory != NULL;
 }
 
 static gboolean choose_implied(PsNode group, const PsSources *sources, PsSpec *spec, GError **error)
@@ -212,13 +208,12 @@ static gboolean apply_flags(const PsSources *sources, PsOpenTsdb *opentsdb, GErr
 gboolean ps_read_opentsdb(PsNode group, const PsSources *sources, PsSpec *spec, GError **error)
 {
     PsOpenTsdb *opentsdb = &spec->opentsdb;
-    g_autoptr(PsInput) conf = NULL;
     opentsdb->declared = ps_node_given(group);
     return ps_read_family_settings(group, own_settings, opentsdb->family_values, error) &&
-           open_named(sources->conf_path, ps_node_member(group, "conf"), &conf, error) &&
-           (conf == NULL || ps_opentsdb_conf_read(conf, spec, error)) &&
+           read_conf(ps_node_member(group, "conf"), sources, spec, error) &&
            read_layout(group, spec, error) && read_names(group, opentsdb, error) &&
            ps_read_split_size(group, &opentsdb->split, error) &&
            choose_implied(group, sources, spec, error) && apply_flags(sources, opentsdb, error) &&
-           (sources->skip_inventory || read_inventory(group, sources, opentsdb, error));
+           (sources->skip_inventory || (read_inventory(group, sources, spec, error) &&
+                                        ps_read_spare_uids(group, opentsdb, error)));
 }

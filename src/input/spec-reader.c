@@ -1,17 +1,20 @@
-#include "input/spec-sources.h"
+#include "input/spec-reader.h"
 
-#include "input/key-file.h"
+#include "input/spec-namespaces.h"
 #include "input/spec-opentsdb.h"
 #include "input/spec-schema.h"
 #include "input/spec-split.h"
-#include "plan/implied-tables.h"
 #include "model/schema-rules.h"
 #include "model/setting.h"
+#include "plan/implied-tables.h"
+
+#define MOST_FAMILIES_IN_ALL 2500000
 
 static gboolean check_table_group(PsNode node, GError **error)
 {
-    static const char *const known[] = {"name",     "role",       "families", "split",
-                                        "settings", "attributes", NULL};
+    static const char *const known[] = {"name",     "role",       "families",     "split",
+                                        "settings", "attributes", "coprocessors", "exact",
+                                        "accept",   NULL};
     for (guint i = 0; i < ps_node_count_members(node); i++) {
         PsNode member = ps_node_member_at(node, i);
         g_autofree char *name = ps_node_name(member);
@@ -23,7 +26,25 @@ static gboolean check_table_group(PsNode node, GError **error)
     return ps_node_check_group(node, known, error);
 }
 
-static gboolean read_table(PsNode node, PsSpec *spec, guint *key_budget, GError **error)
+static gboolean read_accept(PsNode list, PsAccepted *accepted, GError **error)
+{
+    const char *names[PS_FINDING_COUNT + 1] = {NULL};
+    for (PsFindingCode code = 0; code < PS_FINDING_COUNT; code++)
+        names[code] = ps_finding_code_name(code);
+    for (guint i = 0; i < ps_node_count_elements(list); i++) {
+        PsNode node = ps_node_element(list, i);
+        int code = 0;
+        if (!ps_node_get_choice(node, names, &code, error))
+            return FALSE;
+        if (!ps_finding_code_allows(code, PS_WARNING))
+            return ps_node_fail(node, error, "only warnings can be accepted, and %s is never one",
+                                names[code]);
+        accepted->codes[code] = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean read_table(PsNode node, PsSpec *spec, PsKeyStore *files, GError **error)
 {
     PsNode name_node = ps_node_member(node, "name");
     g_autofree char *name = NULL;
@@ -41,17 +62,27 @@ static gboolean read_table(PsNode node, PsSpec *spec, guint *key_budget, GError 
     g_autofree char *origin = ps_node_origin(ps_node_given(split) ? split : name_node);
     PsTableSpec *table = ps_spec_add_table(spec, name, origin);
     table->role = role;
-    return ps_read_schema(node, table->schema, error) &&
-           ps_read_split(split, &table->split, key_budget, error);
+    return ps_node_get_switch(ps_node_member(node, "exact"), &table->exact, error) &&
+           read_accept(ps_node_member(node, "accept"), &table->accepted, error) &&
+           ps_read_schema(node, table->schema, error) &&
+           ps_read_split(split, &table->split, files, error);
 }
 
 static gboolean read_tables(PsNode list, PsSpec *spec, GError **error)
 {
-    guint key_budget = PS_MAX_FILE_KEYS;
+    g_autoptr(PsKeyStore) files = ps_key_store_new();
     if (ps_node_count_elements(list) > PS_MAX_TABLES)
         return ps_node_fail_limit(list, PS_MAX_TABLES, error);
+    guint families = 0;
     for (guint i = 0; i < ps_node_count_elements(list); i++)
-        if (!read_table(ps_node_element(list, i), spec, &key_budget, error))
+        families += ps_node_count_elements(ps_node_member(ps_node_element(list, i), "families"));
+    if (families > MOST_FAMILIES_IN_ALL) {
+        g_set_error(error, PS_ERROR, PS_ERROR_LIMIT,
+                    "more than %d families in all, which is the limit", MOST_FAMILIES_IN_ALL);
+        return ps_node_blame(list, error);
+    }
+    for (guint i = 0; i < ps_node_count_elements(list); i++)
+        if (!read_table(ps_node_element(list, i), spec, files, error))
             return FALSE;
     return TRUE;
 }
@@ -113,21 +144,28 @@ static gboolean check_group_used(PsNode group, const PsSpec *spec, GError **erro
 
 PsSpec *ps_spec_load(const PsSources *sources, GError **error)
 {
-    static const char *const known[] = {"server", "opentsdb", "tables", NULL};
+    static const char *const known[] = {"variables", "server",     "exact",  "accept",
+                                        "opentsdb",  "namespaces", "tables", NULL};
     g_autoptr(PsSpec) spec = ps_spec_new();
     g_autoptr(PsDocument) document = NULL;
     if (sources->spec != NULL && (document = ps_document_read(sources->spec, error)) == NULL)
         return NULL;
+    if (document == NULL && sources->variables != NULL && sources->variables[0] != NULL)
+        return ps_fail_null(error, PS_ERROR_USAGE, "--set is for a spec's variables; give a spec");
     PsNode root = document != NULL ? ps_document_root(document) : (PsNode){0};
     if (!ps_node_check_group(root, known, error) ||
+        (document != NULL && !ps_document_read_variables(document, sources->variables, error)) ||
         !ps_node_get_text(ps_node_member(root, "server"), &spec->server, error) ||
+        !ps_node_get_switch(ps_node_member(root, "exact"), &spec->exact, error) ||
+        !read_accept(ps_node_member(root, "accept"), &spec->accepted, error) ||
+        !ps_read_namespaces(ps_node_member(root, "namespaces"), spec, error) ||
         !read_tables(ps_node_member(root, "tables"), spec, error) ||
         !ps_read_opentsdb(ps_node_member(root, "opentsdb"), sources, spec, error) ||
         !ps_spec_complete(spec, error))
         return NULL;
     if (sources->describes_live_tables)
         return g_steal_pointer(&spec);
-    if (spec->tables->len == 0)
+    if (spec->tables->len == 0 && spec->namespaces->len == 0)
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "%s: it lists no table; `hbase-presplit init` prints a starter spec",
                             ps_input_name(sources->spec));
@@ -144,7 +182,8 @@ gboolean ps_input_is_spec(PsInput *input, gboolean *is_spec, GError **error)
         return FALSE;
     *is_spec =
         g_str_has_suffix(ps_input_name(input), ".cfg") ||
-        g_regex_match_simple("^(\\xEF\\xBB\\xBF)?\\s*(server|opentsdb|tables)\\s*[=:]", start->str,
-                             G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+        g_regex_match_simple(
+            "^(\\xEF\\xBB\\xBF)?[ \\t]*+(server|opentsdb|namespaces|tables|variables)\\s*[=:]",
+            start->str, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
     return TRUE;
 }

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "input/spec-coprocessors.h"
 #include "model/schema-rules.h"
 #include "model/setting.h"
-#include "base/units.h"
+#include "model/value-rules.h"
 
 #define MOST_ATTRIBUTES 10000
 
@@ -79,22 +80,18 @@ gboolean ps_read_family_settings(PsNode group, const char *const *others, GTree 
     return read_settings(group, ps_family_settings, others, values, error);
 }
 
-/* HBase stores "10G" without complaint, and then cannot open the table's regions. */
-static gboolean check_plain_number(PsNode node, const char *key, const char *value, GError **error)
+static gboolean store_attribute(PsNode node, PsPlace place, GTree *values, const char *key,
+                                const char *value, GError **error)
 {
-    guint64 bytes = 0;
-    if (g_str_has_prefix(key, "hbase.") && !ps_parse_count(value, &bytes, NULL) &&
-        ps_parse_size(value, &bytes, NULL))
-        return ps_node_fail(node, error,
-                            "HBase reads no unit in %.100s; if %.40s is a size, write "
-                            "%" G_GUINT64_FORMAT,
-                            key, value, bytes);
-    return TRUE;
+    const PsSetting *setting = ps_setting_in_place(place, key);
+    if (setting != NULL && !setting->may_be_raw)
+        return store_setting(node, values, setting, value, error);
+    if (!ps_check_value(place, key, value, error))
+        return ps_node_blame(node, error);
+    return store(node, values, key, value, error);
 }
 
-/* `settings` is NULL where no key has a meaning that we know. */
-static gboolean read_attributes(PsNode list, const PsSetting *settings, GTree *values,
-                                GError **error)
+gboolean ps_read_attributes(PsNode list, PsPlace place, GTree *values, GError **error)
 {
     if (ps_node_count_elements(list) > MOST_ATTRIBUTES)
         return ps_node_fail_limit(list, MOST_ATTRIBUTES, error);
@@ -102,12 +99,8 @@ static gboolean read_attributes(PsNode list, const PsSetting *settings, GTree *v
         PsNode node = ps_node_element(list, i);
         g_autofree char *key = NULL;
         g_autofree char *value = NULL;
-        if (!ps_node_get_pair(node, &key, &value, error))
-            return FALSE;
-        const PsSetting *setting = settings != NULL ? ps_setting_by_key(settings, key) : NULL;
-        if (setting != NULL ? !store_setting(node, values, setting, value, error)
-                            : !check_plain_number(node, key, value, error) ||
-                                  !store(node, values, key, value, error))
+        if (!ps_node_get_pair(node, &key, &value, error) ||
+            !store_attribute(node, place, values, key, value, error))
             return FALSE;
     }
     return TRUE;
@@ -139,10 +132,14 @@ static gboolean read_family(PsNode node, PsSchema *schema, GError **error)
 
     PsFamily *family = ps_schema_add_family(schema, name);
     ps_values_set_all(family->values, values);
-    return read_attributes(ps_node_member(node, "attributes"), ps_family_settings, family->values,
-                           error) &&
-           read_attributes(ps_node_member(node, "configuration"), NULL, family->configuration,
-                           error);
+    if (!ps_read_attributes(ps_node_member(node, "attributes"), PS_PLACE_FAMILY, family->values,
+                            error))
+        return FALSE;
+    for (const PsSetting *setting = ps_family_settings; setting->name != NULL; setting++)
+        family->has_raw_mob |= setting->may_be_raw && g_tree_lookup(values, setting->key) == NULL &&
+                               g_tree_lookup(family->values, setting->key) != NULL;
+    return ps_read_attributes(ps_node_member(node, "configuration"), PS_PLACE_CONFIGURATION,
+                              family->configuration, error);
 }
 
 gboolean ps_read_schema(PsNode table, PsSchema *schema, GError **error)
@@ -155,6 +152,7 @@ gboolean ps_read_schema(PsNode table, PsSchema *schema, GError **error)
             return FALSE;
     return read_settings(ps_node_member(table, "settings"), ps_table_settings,
                          (const char *const[]){NULL}, schema->values, error) &&
-           read_attributes(ps_node_member(table, "attributes"), ps_table_settings, schema->values,
-                           error);
+           ps_read_attributes(ps_node_member(table, "attributes"), PS_PLACE_TABLE, schema->values,
+                              error) &&
+           ps_read_coprocessors(ps_node_member(table, "coprocessors"), schema, error);
 }

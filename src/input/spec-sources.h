@@ -1,4 +1,4 @@
-/* From a spec, an opentsdb.conf and flags, in any mixture, to one PsSpec. */
+/* The files and flags that a spec is made from. */
 #pragma once
 
 #include "input/file.h"
@@ -8,7 +8,9 @@
 typedef struct {
     PsInput *spec;
     const char *conf_path;
-    const char *inventory_path;
+    const char *rollup_config;          /* in place of that file's tsd.rollups.config */
+    const char *const *inventory_paths; /* ends with NULL; the files merge */
+    const char *const *variables;       /* "NAME=VALUE" as typed; ends with NULL */
     const char *compression;
     const char *data_table; /* without a spec or an opentsdb.conf */
     guint regions;
@@ -18,9 +20,3 @@ typedef struct {
     gboolean describes_live_tables; /* no plan follows, so a spec need not list a table */
     gboolean skip_inventory;        /* it is about to be written */
 } PsSources;
-
-/* The spec is complete: see ps_spec_complete. */
-PsSpec *ps_spec_load(const PsSources *sources, GError **error);
-
-/* Whether `input` begins as a spec does. Reading it afterwards still starts at the top. */
-gboolean ps_input_is_spec(PsInput *input, gboolean *is_spec, GError **error);

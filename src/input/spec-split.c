@@ -2,21 +2,23 @@
 
 #include <string.h>
 
-#include "input/key-file.h"
 #include "base/units.h"
+#include "input/key-file.h"
+#include "plan/alphabet.h"
 
-static const char *const all_settings[] = {"by",   "regions", "range", "growth", "keys",
-                                           "file", "first",   "last",  NULL};
+static const char *const all_settings[] = {"by",    "regions", "range", "growth", "keys",   "file",
+                                           "first", "last",    "chars", "prefix", "suffix", NULL};
 
-static const char *const settings_by_rule[][5] = {
+static const char *const settings_by_rule[][7] = {
     [PS_SPLIT_UID] = {"by", "regions", "range"},
     [PS_SPLIT_SALT] = {"by", "regions"},
     [PS_SPLIT_LOAD] = {"by", "regions", "growth"},
     [PS_SPLIT_KEYS] = {"by", "regions", "keys", "file"},
-    [PS_SPLIT_HEX] = {"by", "regions", "first", "last"},
-    [PS_SPLIT_DECIMAL] = {"by", "regions", "first", "last"},
-    [PS_SPLIT_UNIFORM] = {"by", "regions", "first", "last"},
+    [PS_SPLIT_HEX] = {"by", "regions", "first", "last", "prefix", "suffix"},
+    [PS_SPLIT_DECIMAL] = {"by", "regions", "first", "last", "prefix", "suffix"},
+    [PS_SPLIT_UNIFORM] = {"by", "regions", "first", "last", "prefix", "suffix"},
     [PS_SPLIT_SAMPLE] = {"by", "regions", "file"},
+    [PS_SPLIT_ALPHABET] = {"by", "regions", "chars", "prefix", "suffix"},
 };
 
 static gboolean parse_ends(const char *first, const char *last, PsUidRange *range, GError **error)
@@ -69,32 +71,32 @@ static gboolean read_range(PsNode node, PsUidRange *range, GError **error)
            ps_node_blame(node, error);
 }
 
-static gboolean parse_growth(char *text, PsGrowth *growth, GError **error)
+gboolean ps_read_metric_count(PsNode node, PsGrowth *count, GError **error)
 {
-    growth->given = TRUE;
-    growth->is_percentage = g_str_has_suffix(text, "%");
-    text[strlen(text) - growth->is_percentage] = '\0';
-    if (!ps_parse_count(g_strstrip(text), &growth->amount, NULL))
-        return ps_fail(error, PS_ERROR_INPUT,
-                       "expected a number of metrics, such as 500, or a whole percentage of those "
-                       "listed, such as \"25%%\"");
-    return TRUE;
+    g_autofree char *text = NULL;
+    if (!ps_node_get_text(node, &text, error))
+        return FALSE;
+    if (text == NULL)
+        return TRUE;
+    count->given = TRUE;
+    count->is_percentage = g_str_has_suffix(text, "%");
+    text[strlen(text) - count->is_percentage] = '\0';
+    return ps_parse_count(g_strstrip(text), &count->amount, NULL) ||
+           ps_node_fail(node, error,
+                        "expected a number of metrics, such as 500, or a whole percentage of those "
+                        "listed, such as \"25%%\"");
 }
 
 gboolean ps_read_split_size(PsNode group, PsSplit *split, GError **error)
 {
     PsNode regions_node = ps_node_member(group, "regions");
-    PsNode growth_node = ps_node_member(group, "growth");
     g_autofree char *regions = NULL;
-    g_autofree char *growth = NULL;
-    if (!ps_node_get_text(regions_node, &regions, error) ||
-        !ps_node_get_text(growth_node, &growth, error))
+    if (!ps_node_get_text(regions_node, &regions, error))
         return FALSE;
     if (regions != NULL && !ps_parse_regions(regions, &split->regions, error))
         return ps_node_blame(regions_node, error);
-    if (growth != NULL && !parse_growth(growth, &split->growth, error))
-        return ps_node_blame(growth_node, error);
-    return read_range(ps_node_member(group, "range"), &split->range, error);
+    return ps_read_metric_count(ps_node_member(group, "growth"), &split->growth, error) &&
+           read_range(ps_node_member(group, "range"), &split->range, error);
 }
 
 static gboolean check_quoted(PsNode node, GError **error)
@@ -133,39 +135,33 @@ static gboolean check_one_key(GBytes *key, GError **error)
     return TRUE;
 }
 
-static GPtrArray *read_listed_keys(PsNode list, GError **error)
+static gboolean read_listed_keys(PsNode list, PsSplit *split, GError **error)
 {
     g_autoptr(PsKeyList) keys = ps_key_list_new(TRUE, PS_MAX_REGIONS - 1);
     for (guint i = 0; i < ps_node_count_elements(list); i++) {
         PsNode node = ps_node_element(list, i);
         g_autoptr(GBytes) key = NULL;
         if (!ps_node_get_key(node, &key, error) || !check_quoted(node, error))
-            return NULL;
+            return FALSE;
         if ((node.is_whole_list && !check_one_key(key, error)) ||
-            !ps_key_list_add(keys, key, ps_node_line(node), error)) {
-            ps_node_locate(node, error);
-            return NULL;
-        }
+            !ps_key_list_add(keys, key, ps_node_line(node), error))
+            return ps_node_blame(node, error);
     }
-    return ps_key_list_finish(keys);
+    split->keys = ps_key_list_finish(keys);
+    split->style = ps_keys_guess_style(split->keys);
+    return TRUE;
 }
 
-static GPtrArray *read_keys_from(PsNode file, gboolean are_cuts, guint *key_budget, GError **error)
+static gboolean read_key_file(PsNode file, PsSplit *split, PsKeyStore *files, GError **error)
 {
     g_autofree char *path = NULL;
-    if (!ps_node_get_path(file, &path, error))
-        return NULL;
-    g_autoptr(PsInput) input = ps_input_open(path, error);
-    if (input == NULL) {
-        ps_node_locate(file, error);
-        return NULL;
-    }
-    GPtrArray *keys = ps_key_file_read(input, are_cuts, *key_budget, error);
-    *key_budget -= keys != NULL ? keys->len : 0;
-    return keys;
+    gboolean is_unreadable = FALSE;
+    return ps_node_get_path(file, &path, error) &&
+           (ps_key_store_read(files, path, split, &is_unreadable, error) ||
+            (is_unreadable && ps_node_blame(file, error)));
 }
 
-static gboolean read_keys(PsNode group, PsSplit *split, guint *key_budget, GError **error)
+static gboolean read_keys(PsNode group, PsSplit *split, PsKeyStore *files, GError **error)
 {
     PsNode list = ps_node_member(group, "keys");
     PsNode file = ps_node_member(group, "file");
@@ -174,16 +170,31 @@ static gboolean read_keys(PsNode group, PsSplit *split, guint *key_budget, GErro
         return ps_node_fail(group, error, "%s",
                             are_cuts ? "give either `keys` or `file`"
                                      : "give the `file` of sample keys");
-    split->keys = ps_node_given(list) ? read_listed_keys(list, error)
-                                      : read_keys_from(file, are_cuts, key_budget, error);
-    if (split->keys == NULL)
+    if (ps_node_given(list) ? !read_listed_keys(list, split, error)
+                            : !read_key_file(file, split, files, error))
         return FALSE;
-    split->style = ps_keys_guess_style(split->keys);
     if (are_cuts && split->regions != 0 && split->regions != split->keys->len + 1)
         return ps_node_fail(ps_node_member(group, "regions"), error,
                             "%u keys make %u regions, not %u", split->keys->len,
                             split->keys->len + 1, split->regions);
     return TRUE;
+}
+
+static gboolean read_bytes(PsNode node, GBytes **bytes, GError **error)
+{
+    return ps_node_get_key(node, bytes, error) && check_quoted(node, error) &&
+           (*bytes == NULL || ps_check_key_size(*bytes, error) || ps_node_blame(node, error));
+}
+
+static gboolean read_alphabet(PsNode group, PsSplit *split, GError **error)
+{
+    PsNode node = ps_node_member(group, "chars");
+    g_autoptr(GBytes) text = NULL;
+    if (!ps_node_given(node))
+        return ps_node_fail(group, error,
+                            "say which characters the keys are written in: chars = \"0-9a-z\"");
+    return read_bytes(node, &text, error) &&
+           ((split->chars = ps_alphabet_parse(text, error)) != NULL || ps_node_blame(node, error));
 }
 
 static gboolean read_rule(PsNode group, PsSplit *split, GError **error)
@@ -208,14 +219,18 @@ static gboolean read_rule(PsNode group, PsSplit *split, GError **error)
     return TRUE;
 }
 
-gboolean ps_read_split(PsNode group, PsSplit *split, guint *key_budget, GError **error)
+gboolean ps_read_split(PsNode group, PsSplit *split, PsKeyStore *files, GError **error)
 {
     if (!ps_node_given(group))
         return TRUE;
     if (!read_rule(group, split, error) || !ps_read_split_size(group, split, error))
         return FALSE;
     if (split->rule == PS_SPLIT_KEYS || split->rule == PS_SPLIT_SAMPLE)
-        return read_keys(group, split, key_budget, error);
-    return read_end(ps_node_member(group, "first"), split->rule, &split->first, error) &&
+        return read_keys(group, split, files, error);
+    if (split->rule == PS_SPLIT_ALPHABET && !read_alphabet(group, split, error))
+        return FALSE;
+    return read_bytes(ps_node_member(group, "prefix"), &split->prefix, error) &&
+           read_bytes(ps_node_member(group, "suffix"), &split->suffix, error) &&
+           read_end(ps_node_member(group, "first"), split->rule, &split->first, error) &&
            read_end(ps_node_member(group, "last"), split->rule, &split->last, error);
 }

@@ -1,14 +1,18 @@
 /* A table's `split` group. */
 #pragma once
 
+#include "input/key-store.h"
 #include "input/spec-node.h"
-#include "plan/split-rule.h"
 
-/* `key_budget` is how many keys all the spec's key files may still hold. */
-gboolean ps_read_split(PsNode group, PsSplit *split, guint *key_budget, GError **error);
+/* `group` may be absent. `files` serves all the tables of the spec. */
+gboolean ps_read_split(PsNode group, PsSplit *split, PsKeyStore *files, GError **error);
 
 /* The `regions`, `range` and `growth` of a group, as far as it has them. */
 gboolean ps_read_split_size(PsNode group, PsSplit *split, GError **error);
+
+/* A number of metrics, or a percentage of those listed. Leaves `count` alone if `node` is absent.
+ */
+gboolean ps_read_metric_count(PsNode node, PsGrowth *count, GError **error);
 
 /* "LAST" or "FIRST-LAST". */
 gboolean ps_parse_uid_range(const char *text, PsUidRange *range, GError **error);

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-#include "opentsdb/row-key.h"
 #include "base/text.h"
+#include "input/log-line.h"
+#include "opentsdb/row-key.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define METRICS "metrics "
+#define DIGITS_OF_A_TIME 10 /* in seconds, since 2001 */
 
 static inline gboolean is_blank(char character)
 {
@@ -27,36 +29,61 @@ static inline char *skip_word(char *at)
     return at;
 }
 
-/* "TIME VALUE TAG=VALUE...", up to `end`. */
-static gboolean is_rest_of_point(char *at, const char *end)
+/* Stops at the end of the word too. */
+static inline char *skip_to_equals(char *at)
 {
-    if (!g_ascii_isdigit(*at))
-        return FALSE;
-    while (g_ascii_isdigit(*at) || *at == '.')
+    while ((guint8)*at > ' ' && *at != '=')
         at++;
-    if (!is_blank(*at))
-        return FALSE;
-    at = skip_blanks(at);
-    if (!g_ascii_isdigit(*at) && (*at == '\0' || strchr("+-.NnIi", *at) == NULL))
-        return FALSE;
-    at = skip_blanks(skip_word(at));
-    do {
-        while ((guint8)*at > ' ' && *at != '=')
-            at++;
-        if (*at != '=')
+    return at;
+}
+
+static gboolean starts_with_time(const char *word)
+{
+    for (guint i = 0; i < DIGITS_OF_A_TIME; i++)
+        if (!g_ascii_isdigit(word[i]))
             return FALSE;
-        at = skip_blanks(skip_word(at));
-    } while (at < end);
     return TRUE;
 }
 
-static const char *parse_point(char *name, const char *end)
+/* Returns what is wrong with "TIME VALUE TAG=VALUE...", up to `end`, or NULL. */
+static const char *find_fault(char *at, const char *end)
+{
+    if (!g_ascii_isdigit(*at))
+        return "has no time after the metric";
+    while (g_ascii_isdigit(*at) || *at == '.')
+        at++;
+    if (at < end && !is_blank(*at))
+        return "has no time in seconds or milliseconds after the metric";
+    at = skip_blanks(at);
+    if (!g_ascii_isdigit(*at) && (*at == '\0' || strchr("+-.NnIi", *at) == NULL))
+        return "has no value after the time";
+    at = skip_to_equals(at);
+    if (*at == '=')
+        return "has no value after the time";
+    for (at = skip_blanks(at); at < end; at = skip_blanks(skip_word(at))) {
+        at = skip_to_equals(at);
+        if (*at != '=')
+            return "has a tag that is not TAG=VALUE";
+    }
+    return NULL;
+}
+
+/* A collector leaves out the tags that its runner adds. Without them, only "put" or a time of full
+ * length tells a point from other words and numbers. */
+static PsTsdbLine parse_point(char *name, const char *end, gboolean is_put)
 {
     char *name_end = skip_word(name);
-    if (!is_rest_of_point(skip_blanks(name_end), end))
-        return NULL;
-    *name_end = '\0';
-    return name;
+    char *time = skip_blanks(name_end);
+    const char *fault = find_fault(time, end);
+    if (fault == NULL && strchr(time, '=') == NULL && !starts_with_time(time))
+        fault = "has no time after the metric";
+    if (fault == NULL) {
+        *name_end = '\0';
+        return (PsTsdbLine){.kind = PS_LINE_POINT, .metric = name};
+    }
+    gboolean is_point =
+        is_put || starts_with_time(time) || starts_with_time(skip_blanks(skip_word(time)));
+    return (PsTsdbLine){.kind = is_point ? PS_LINE_BROKEN_POINT : PS_LINE_STRAY, .fault = fault};
 }
 
 /* "0, 0, -58]" */
@@ -81,8 +108,12 @@ static PsLineKind classify_other(char *text)
     /* A UID that ran into a log line must not be skipped with it. */
     const char *kind = strcasestr(text, METRICS);
     const char *bytes = kind != NULL ? strstr(kind, ": [") : NULL;
-    return bytes != NULL && (g_ascii_isdigit(bytes[3]) || bytes[3] == '-') ? PS_LINE_BROKEN_UID
-                                                                           : PS_LINE_STRAY;
+    if (bytes != NULL && (g_ascii_isdigit(bytes[3]) || bytes[3] == '-'))
+        return PS_LINE_BROKEN_UID;
+    /* Nor must one with other white space, as from a web page. */
+    if (g_str_has_prefix(text, "metrics") && g_str_has_suffix(text, "]"))
+        return PS_LINE_BROKEN_UID;
+    return ps_is_log_line(text) ? PS_LINE_LOG : PS_LINE_STRAY;
 }
 
 static PsTsdbLine parse_grep_line(char *text)
@@ -115,10 +146,18 @@ PsTsdbLine ps_tsdb_line_parse(char *text, gsize length)
     if (text == end || *text == '#')
         return (PsTsdbLine){PS_LINE_BLANK};
 
-    const char *metric = NULL;
+    PsTsdbLine point = {.kind = PS_LINE_STRAY};
     if (g_ascii_strncasecmp(text, "put", 3) == 0 && is_blank(text[3]))
-        metric = parse_point(skip_blanks(text + 3), end);
-    if (metric == NULL)
-        metric = parse_point(text, end);
-    return metric != NULL ? (PsTsdbLine){PS_LINE_POINT, metric} : parse_grep_line(text);
+        point = parse_point(skip_blanks(text + 3), end, TRUE);
+    if (point.kind != PS_LINE_POINT) {
+        /* A metric may be called "put". */
+        PsTsdbLine bare = parse_point(text, end, FALSE);
+        point = bare.kind == PS_LINE_POINT || point.kind == PS_LINE_STRAY ? bare : point;
+    }
+    if (point.kind == PS_LINE_POINT)
+        return point;
+    PsTsdbLine other = parse_grep_line(text);
+    gboolean is_meant_as_point = point.kind == PS_LINE_BROKEN_POINT &&
+                                 (other.kind == PS_LINE_STRAY || other.kind == PS_LINE_BROKEN_UID);
+    return is_meant_as_point ? point : other;
 }

@@ -1,4 +1,4 @@
-/* One line of an import file, of a telnet session or of `tsdb uid grep`. */
+/* One line of an import file, of a collector, of `tsdb scan --import` or of `tsdb uid grep`. */
 #pragma once
 
 #include <glib.h>
@@ -9,6 +9,8 @@ typedef enum {
     PS_LINE_METRIC_UID,
     PS_LINE_OTHER_UID, /* of a tag, or the counter */
     PS_LINE_BROKEN_UID,
+    PS_LINE_BROKEN_POINT,
+    PS_LINE_LOG, /* of OpenTSDB's tools, or of Java */
     PS_LINE_STRAY,
 } PsLineKind;
 
@@ -17,6 +19,7 @@ typedef struct {
     const char *metric;
     guint64 uid;
     guint uid_width;
+    const char *fault; /* of a broken point, as in "has no value" */
 } PsTsdbLine;
 
 /* `text` has a NUL at `length`. The metric's name is cut out of it in place. */

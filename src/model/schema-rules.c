@@ -3,13 +3,17 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "model/setting.h"
 #include "base/units.h"
+#include "model/setting.h"
 
 #define LONGEST_DIRECTORY_NAME 255
 #define LONGEST_FAMILY_NAME 127 /* a cell holds the length in a signed byte */
 #define LAST_JAVA_CHAR 0xFFFF
 #define BLOOM_PREFIX_KEY "RowPrefixBloomFilter.prefix_length"
+#define POLICY_KEY "hbase.hstore.defaultengine.compactionpolicy.class"
+#define FIFO_POLICY "org.apache.hadoop.hbase.regionserver.compactions.FIFOCompactionPolicy"
+#define BLOCKING_KEY "hbase.hstore.blockingStoreFiles"
+#define FIFO_FILES 1000
 
 static gboolean check_name_part(const char *what, const char *part, const char *punctuation,
                                 GError **error)
@@ -32,15 +36,24 @@ static gboolean check_name_part(const char *what, const char *part, const char *
     return TRUE;
 }
 
+gboolean ps_check_namespace_name(const char *name, GError **error)
+{
+    if (!check_name_part("namespace", name, "_", error))
+        return FALSE;
+    if (g_str_equal(name, "hbase"))
+        return ps_fail(error, PS_ERROR_INPUT, "the namespace \"hbase\" is for HBase's own tables");
+    if (g_str_equal(name, "zookeeper"))
+        return ps_fail(error, PS_ERROR_INPUT, "HBase reserves the namespace \"zookeeper\"");
+    return TRUE;
+}
+
 gboolean ps_check_table_name(const char *name, GError **error)
 {
     g_autofree char *namespace = ps_table_name_namespace(name);
     const char *qualifier = ps_table_name_qualifier(name);
-    if ((namespace != NULL && !check_name_part("namespace", namespace, "_", error)) ||
+    if ((namespace != NULL && !ps_check_namespace_name(namespace, error)) ||
         !check_name_part("table name", qualifier, "_-.", error))
         return FALSE;
-    if (g_strcmp0(namespace, "hbase") == 0)
-        return ps_fail(error, PS_ERROR_INPUT, "the namespace \"hbase\" is for HBase's own tables");
     if (*qualifier == '.' || *qualifier == '-')
         return ps_fail(error, PS_ERROR_INPUT, "the table name \"%s\" may not start with \"%c\"",
                        qualifier, *qualifier);
@@ -77,7 +90,31 @@ static guint64 number_or(GTree *values, const char *key, guint64 fallback)
     return text != NULL && ps_parse_count(text, &number, NULL) ? number : fallback;
 }
 
-gboolean ps_check_family(const PsFamily *family, GError **error)
+/* A family's configuration wins over its table's values. */
+static GTree *values_with(const PsSchema *schema, const PsFamily *family, const char *key)
+{
+    return g_tree_lookup(family->configuration, key) != NULL ? family->configuration
+                                                             : schema->values;
+}
+
+static gboolean check_fifo(const PsSchema *schema, const PsFamily *family, GError **error)
+{
+    const char *policy = g_tree_lookup(values_with(schema, family, POLICY_KEY), POLICY_KEY);
+    if (g_strcmp0(policy, FIFO_POLICY) != 0)
+        return TRUE;
+    if (number_or(family->values, "TTL", G_MAXINT32) == G_MAXINT32 ||
+        number_or(family->values, "MIN_VERSIONS", 0) > 0)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "HBase allows FIFO compaction only with a ttl and without min_versions");
+    /* Where the spec is silent, hbase-site.xml may allow enough files. */
+    if (number_or(values_with(schema, family, BLOCKING_KEY), BLOCKING_KEY, FIFO_FILES) < FIFO_FILES)
+        return ps_fail(error, PS_ERROR_INPUT,
+                       "HBase allows FIFO compaction only with a " BLOCKING_KEY " of %d or more",
+                       FIFO_FILES);
+    return TRUE;
+}
+
+gboolean ps_check_family(const PsSchema *schema, const PsFamily *family, GError **error)
 {
     guint64 versions = number_or(family->values, "VERSIONS", 1);
     guint64 minimum = number_or(family->values, "MIN_VERSIONS", 0);
@@ -91,7 +128,7 @@ gboolean ps_check_family(const PsFamily *family, GError **error)
         return ps_fail(error, PS_ERROR_INPUT,
                        "this bloom filter needs its length: add configuration = "
                        "[\"" BLOOM_PREFIX_KEY "=N\"] to the family");
-    return TRUE;
+    return check_fifo(schema, family, error);
 }
 
 static gboolean values_are_stock(GTree *values, const PsSetting *settings)

@@ -72,6 +72,9 @@ const PsSetting ps_family_settings[] = {
     {"compress_tags", "COMPRESS_TAGS", PS_SETTING_SWITCH, "compressTags", "true"},
     {"evict_blocks_on_close", "EVICT_BLOCKS_ON_CLOSE", PS_SETTING_SWITCH, "evictBlocksOnClose",
      "false"},
+    {"mob", "IS_MOB", PS_SETTING_SWITCH, NULL, "false", .may_be_raw = TRUE},
+    {"mob_threshold", "MOB_THRESHOLD", PS_SETTING_SIZE, NULL, "102400", 0, G_MAXINT64,
+     .may_be_raw = TRUE},
     {NULL},
 };
 
@@ -102,6 +105,13 @@ const PsSetting *ps_setting_by_key(const PsSetting *settings, const char *key)
     return NULL;
 }
 
+const PsSetting *ps_setting_in_place(PsPlace place, const char *key)
+{
+    if (place != PS_PLACE_TABLE && place != PS_PLACE_FAMILY)
+        return NULL;
+    return ps_setting_by_key(place == PS_PLACE_TABLE ? ps_table_settings : ps_family_settings, key);
+}
+
 const PsSetting *ps_setting_by_name(const PsSetting *settings, const char *name)
 {
     for (; settings->name != NULL; settings++)
@@ -116,7 +126,7 @@ static const char *choice_name(const PsSetting *setting, const PsChoice *choice)
     return setting->kind == PS_SETTING_CLASS ? choice->alias : choice->stored;
 }
 
-static gboolean is_java_class(const char *text)
+gboolean ps_is_java_class(const char *text)
 {
     return g_regex_match_simple("^[A-Za-z_]\\w*+(\\.[A-Za-z_][\\w$]*+)++\\z", text, G_REGEX_RAW, 0);
 }
@@ -132,7 +142,7 @@ static char *parse_choice(const PsSetting *setting, const char *text, GError **e
             return g_strdup(choice->stored);
         g_ptr_array_add(names, (gpointer)choice_name(setting, choice));
     }
-    if (setting->kind == PS_SETTING_CLASS && is_java_class(text))
+    if (setting->kind == PS_SETTING_CLASS && ps_is_java_class(text))
         return g_strdup(text);
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = ps_text_suggest(text, (const char *const *)names->pdata);
@@ -256,7 +266,7 @@ gboolean ps_setting_is_server_wide(const char *key)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(key, prefixes[i]))
-            return TRUE;
+            return ps_known_key_find(key) == NULL;
     return FALSE;
 }
 

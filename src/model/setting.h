@@ -4,7 +4,7 @@
  * "GZ", "true". */
 #pragma once
 
-#include <glib.h>
+#include "model/known-keys.h"
 
 typedef enum {
     PS_SETTING_COUNT,
@@ -33,6 +33,7 @@ typedef struct {
     guint64 minimum;
     guint64 maximum;
     const PsChoice *choices; /* ends with a NULL `stored` */
+    gboolean may_be_raw;     /* as an attribute it is stored and frozen just as it was written */
 } PsSetting;
 
 /* Both end with a NULL `name`. */
@@ -40,6 +41,9 @@ extern const PsSetting ps_family_settings[];
 extern const PsSetting ps_table_settings[];
 
 const PsSetting *ps_setting_by_key(const PsSetting *settings, const char *key);
+
+/* Returns the named setting that HBase keeps under `key` in that place, or NULL. */
+const PsSetting *ps_setting_in_place(PsPlace place, const char *key);
 
 /* By its name in a spec or by HBase's key, in any letter case. */
 const PsSetting *ps_setting_by_name(const PsSetting *settings, const char *name);
@@ -61,3 +65,6 @@ gboolean ps_setting_is_server_wide(const char *key);
 
 /* What HBase or its shell adds to descriptors for its own bookkeeping. */
 gboolean ps_setting_is_internal(const char *key, const char *value);
+
+/* Whether `text` has the form of a Java class's full name. */
+gboolean ps_is_java_class(const char *text);

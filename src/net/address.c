@@ -5,7 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#define FORMS "write HOST[:PORT], or a thrift://, http:// or https:// URL"
+#define FORMS                                                                                      \
+    "write hbase+zk://HOSTS or hbase+rpc://HOSTS, or for a gateway HOST[:PORT], or a thrift://, "  \
+    "http:// or https:// URL"
 
 static const char *const schemes[] = {"thrift", "http", "https", NULL};
 
@@ -30,6 +32,21 @@ static char *join_target(GUri *uri)
     if (query != NULL)
         return g_strconcat(path[0] != '\0' ? path : "/", "?", query, NULL);
     return g_strdup(g_str_equal(path, "/") ? "" : path);
+}
+
+static PsAddress *make_address(PsScheme scheme, const char *host, guint16 port, const char *target)
+{
+    PsAddress *address = g_atomic_rc_box_new0(PsAddress);
+    address->scheme = scheme;
+    address->host = g_strdup(host);
+    address->port = port;
+    address->authority = strchr(host, ':') != NULL ? g_strdup_printf("[%s]:%u", host, port)
+                                                   : g_strdup_printf("%s:%u", host, port);
+    address->origin = scheme == PS_SCHEME_DIRECT
+                          ? g_strdup(address->authority)
+                          : g_strconcat(schemes[scheme], "://", address->authority, NULL);
+    address->target = g_strdup(target);
+    return address;
 }
 
 PsAddress *ps_address_parse(const char *text, PsScheme default_scheme, guint16 default_port,
@@ -60,16 +77,23 @@ PsAddress *ps_address_parse(const char *text, PsScheme default_scheme, guint16 d
         return ps_fail_null(error, PS_ERROR_USAGE,
                             "only an http:// or https:// address of a server can have a path");
 
-    PsAddress *address = g_atomic_rc_box_new0(PsAddress);
-    address->scheme = scheme;
-    address->host = g_strdup(g_uri_get_host(uri));
-    address->port = g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : default_port;
-    address->authority = strchr(address->host, ':') != NULL
-                             ? g_strdup_printf("[%s]:%u", address->host, address->port)
-                             : g_strdup_printf("%s:%u", address->host, address->port);
-    address->origin = g_strconcat(schemes[scheme], "://", address->authority, NULL);
-    address->target = g_steal_pointer(&target);
-    return address;
+    return make_address(scheme, g_uri_get_host(uri),
+                        g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : default_port, target);
+}
+
+PsAddress *ps_address_new(const char *host, guint port, GError **error)
+{
+    if (!is_host(host) || port == 0 || port > G_MAXUINT16)
+        return ps_fail_null(error, PS_ERROR_PROTOCOL, "it names a server by no valid address");
+    return make_address(PS_SCHEME_DIRECT, host, port, "");
+}
+
+PsAddress *ps_address_parse_authority(const char *text, guint16 default_port)
+{
+    if (strpbrk(text, "/?#") != NULL)
+        return NULL;
+    g_autoptr(PsAddress) parsed = ps_address_parse(text, PS_SCHEME_THRIFT, default_port, NULL);
+    return parsed != NULL ? make_address(PS_SCHEME_DIRECT, parsed->host, parsed->port, "") : NULL;
 }
 
 PsAddress *ps_address_ref(PsAddress *address)

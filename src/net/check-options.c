@@ -1,18 +1,12 @@
-#include "net/options.h"
+#include "net/check-options.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "net/dial.h"
 #include "net/http.h"
 #include "net/kerberos.h"
-
-gboolean ps_wire_uses_kerberos(const PsWireOptions *options)
-{
-    return options->kerberos || options->keytab != NULL || options->principal != NULL ||
-           options->protection != PS_PROTECTION_ANY;
-}
 
 static gboolean check_readable(const char *flag, const char *path, GError **error)
 {
@@ -25,30 +19,19 @@ static gboolean check_readable(const char *flag, const char *path, GError **erro
            ps_fail(error, PS_ERROR_USAGE, "%s: cannot read %s: %s", flag, path, g_strerror(cause));
 }
 
-static gboolean fits_in_header(const char *text)
-{
-    for (; *text != '\0'; text++)
-        if (g_ascii_iscntrl(*text) && *text != '\t')
-            return FALSE;
-    return TRUE;
-}
-
-gboolean ps_wire_is_header(const char *line)
-{
-    gsize name = strspn(line, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~");
-    return name > 0 && line[name] == ':' && fits_in_header(line);
-}
-
 static gboolean check_http(const PsWireOptions *options, const PsAddress *address, GError **error)
 {
     if (options->framing == PS_FRAMING_FRAMED || options->protocol == PS_PROTOCOL_COMPACT)
         return ps_fail(error, PS_ERROR_USAGE,
                        "an HTTP gateway is always unframed and binary; "
                        "drop --transport and --protocol");
+    if (options->tls && address->scheme != PS_SCHEME_HTTPS)
+        return ps_fail(error, PS_ERROR_USAGE, "--tls: an http:// address has no TLS; use https://");
     if (options->protection > PS_PROTECTION_AUTHENTICATION && address->scheme != PS_SCHEME_HTTPS)
         return ps_fail(error, PS_ERROR_USAGE,
                        "over HTTP only TLS gives that --protection; use an https:// address");
-    if (options->do_as != NULL && (options->do_as[0] == '\0' || !fits_in_header(options->do_as)))
+    if (options->do_as != NULL &&
+        (options->do_as[0] == '\0' || !ps_wire_fits_in_header(options->do_as)))
         return ps_fail(error, PS_ERROR_USAGE, "--do-as needs a user's name");
     for (guint i = 0; options->headers != NULL && options->headers[i] != NULL; i++)
         if (!ps_wire_is_header(options->headers[i]))
@@ -59,18 +42,46 @@ static gboolean check_http(const PsWireOptions *options, const PsAddress *addres
     return ps_http_check_built(error);
 }
 
+static gboolean check_no_headers(const PsWireOptions *options, GError **error)
+{
+    return options->headers == NULL || options->headers[0] == NULL ||
+           ps_fail(error, PS_ERROR_USAGE,
+                   "--headers-file and HBASE_PRESPLIT_HEADERS need an http:// or https:// gateway");
+}
+
 static gboolean check_socket(const PsWireOptions *options, GError **error)
 {
     if (options->do_as != NULL)
         return ps_fail(error, PS_ERROR_USAGE, "--do-as needs an http:// or https:// gateway");
-    if (options->headers != NULL && options->headers[0] != NULL)
+    if (options->tls)
         return ps_fail(error, PS_ERROR_USAGE,
-                       "--headers-file and HBASE_PRESPLIT_HEADERS need an http:// or https:// "
-                       "gateway");
+                       "--tls: a gateway has TLS only over HTTP; use an https:// address, or "
+                       "hbase+zk:// or hbase+rpc:// for HBase itself");
     if (options->framing == PS_FRAMING_FRAMED && ps_wire_uses_kerberos(options))
         return ps_fail(error, PS_ERROR_USAGE,
                        "a Kerberos gateway is never framed; drop --transport");
-    return TRUE;
+    return check_no_headers(options, error);
+}
+
+static gboolean check_direct(const PsWireOptions *options, GError **error)
+{
+    if (options->framing != PS_FRAMING_DETECT || options->protocol != PS_PROTOCOL_DETECT)
+        return ps_fail(error, PS_ERROR_USAGE,
+                       "--transport and --protocol describe a gateway, and this run uses none; "
+                       "drop them");
+    if (options->do_as != NULL && options->do_as[0] == '\0')
+        return ps_fail(error, PS_ERROR_USAGE, "--do-as needs a user's name");
+    return check_no_headers(options, error);
+}
+
+static gboolean check_names(const PsWireOptions *options, GError **error)
+{
+    for (const char *const *rule = options->resolve; rule != NULL && *rule != NULL; rule++)
+        if (!ps_dial_check_rule(*rule, error))
+            return FALSE;
+    return options->service == NULL ||
+           g_regex_match_simple("^[^/@]+(/[^/@]+)?(@[^/@]+)?$", options->service, G_REGEX_RAW, 0) ||
+           ps_fail(error, PS_ERROR_USAGE, "--service: write NAME, or NAME/HOST[@REALM]");
 }
 
 gboolean ps_wire_check_options(const PsWireOptions *options, const PsAddress *address,
@@ -78,8 +89,10 @@ gboolean ps_wire_check_options(const PsWireOptions *options, const PsAddress *ad
 {
     if (options->key_file != NULL && options->certificate_file == NULL)
         return ps_fail(error, PS_ERROR_USAGE, "--key-file needs --cert-file");
-    return (address->scheme == PS_SCHEME_THRIFT ? check_socket(options, error)
-                                                : check_http(options, address, error)) &&
+    return (address->scheme == PS_SCHEME_DIRECT   ? check_direct(options, error)
+            : address->scheme == PS_SCHEME_THRIFT ? check_socket(options, error)
+                                                  : check_http(options, address, error)) &&
+           check_names(options, error) &&
            (!ps_wire_uses_kerberos(options) || ps_kerberos_check_built(error)) &&
            check_readable("--ca-file", options->ca_file, error) &&
            check_readable("--cert-file", options->certificate_file, error) &&

@@ -1,18 +1,55 @@
-/* A TCP connection with deadlines. Thrift's own socket has no timeout and no IPv6, and dies of
- * SIGPIPE. */
+#include "net/dial.h"
+
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <string.h>
 
 #include "base/error.h"
-#include "net/link.h"
+#include "net/waiting.h"
 
-#define CHUNK_BYTES 16384
+#define UNRESOLVED "does not resolve on this machine"
 
-typedef struct {
-    PsLink link;
-    GSocket *socket;
-    PsWatch watch; /* cleared after the first wait */
-} SocketLink;
+static gboolean parse_rule(const char *rule, PsAddress **from, PsAddress **to)
+{
+    g_auto(GStrv) sides = g_strsplit(rule, "=", 2);
+    if (g_strv_length(sides) != 2)
+        return FALSE;
+    *from = ps_address_parse_authority(g_strstrip(sides[0]), 0);
+    /* Without a port, an IPv6 address needs no brackets. */
+    const char *place = g_strstrip(sides[1]);
+    gboolean is_bare = strchr(place, ':') != NULL && g_hostname_is_ip_address(place);
+    g_autofree char *bracketed = is_bare ? g_strconcat("[", place, "]", NULL) : g_strdup(place);
+    *to = ps_address_parse_authority(bracketed, 0);
+    return *from != NULL && *to != NULL;
+}
+
+gboolean ps_dial_check_rule(const char *rule, GError **error)
+{
+    g_autoptr(PsAddress) from = NULL;
+    g_autoptr(PsAddress) to = NULL;
+    return parse_rule(rule, &from, &to) ||
+           ps_fail(error, PS_ERROR_USAGE,
+                   "--resolve: write HOST=ADDRESS, as in hbase=127.0.0.1; either side may end in "
+                   ":PORT");
+}
+
+PsAddress *ps_dial_target(const PsAddress *address, const PsWireOptions *options)
+{
+    g_autoptr(PsAddress) chosen = NULL;
+    guint16 chosen_port = 0;
+    for (const char *const *rule = options->resolve; rule != NULL && *rule != NULL; rule++) {
+        g_autoptr(PsAddress) from = NULL;
+        g_autoptr(PsAddress) to = NULL;
+        if (parse_rule(*rule, &from, &to) && g_ascii_strcasecmp(from->host, address->host) == 0 &&
+            (from->port == address->port || from->port == chosen_port)) {
+            g_clear_pointer(&chosen, ps_address_unref);
+            chosen = g_steal_pointer(&to);
+            chosen_port = from->port;
+        }
+    }
+    const PsAddress *place = chosen != NULL ? chosen : address;
+    return ps_address_new(place->host, place->port != 0 ? place->port : address->port, NULL);
+}
 
 typedef struct {
     char *host;
@@ -92,79 +129,36 @@ static GSocket *connect_to_any(const PsAddress *address, const PsDeadline *deadl
     return NULL;
 }
 
-static gboolean would_block(const GError *error)
+gboolean ps_dial_fail_unresolved(const char *host, GError **error)
 {
-    return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+    return ps_fail(error, PS_ERROR_UNREACHABLE,
+                   "cannot connect: the name %s " UNRESOLVED
+                   "; if it is right, pass --resolve %s=ADDRESS",
+                   host, host);
 }
 
-static gboolean send_all(PsLink *link, const PsRequest *request, const PsDeadline *deadline,
-                         GError **error)
+gboolean ps_dial_is_unresolved(const GError *error)
 {
-    GSocket *socket = ((SocketLink *)link)->socket;
-    for (guint sent = 0; sent < request->bytes->len;) {
-        if (!ps_deadline_wait(deadline, g_socket_get_fd(socket), G_IO_OUT, error))
-            return FALSE;
-        g_autoptr(GError) cause = NULL;
-        gssize count = g_socket_send(socket, (const char *)request->bytes->data + sent,
-                                     request->bytes->len - sent, NULL, &cause);
-        if (count < 0 && !would_block(cause))
-            return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the connection broke (%s)",
-                           cause->message);
-        sent += MAX(count, 0);
-    }
-    return TRUE;
+    return ps_error_is(error, PS_ERROR_UNREACHABLE) && strstr(error->message, UNRESOLVED) != NULL;
 }
 
-static gboolean wait_for_input(gpointer socket, const PsDeadline *deadline, GError **error)
+GSocket *ps_dial(const PsAddress *address, const PsWireOptions *options, const PsDeadline *deadline,
+                 GError **error)
 {
-    return ps_deadline_wait(deadline, g_socket_get_fd(socket), G_IO_IN, error);
-}
-
-static gboolean receive_some(PsLink *link, const PsDeadline *deadline, GError **error)
-{
-    SocketLink *self = (SocketLink *)link;
-    if (!ps_wait_watched(&self->watch, wait_for_input, self->socket, deadline, error))
-        return FALSE;
-    char chunk[CHUNK_BYTES];
+    g_autoptr(PsAddress) target = ps_dial_target(address, options);
     g_autoptr(GError) cause = NULL;
-    gssize count = g_socket_receive(self->socket, chunk, sizeof chunk, NULL, &cause);
-    if (count == 0)
-        return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the gateway closed the connection");
-    if (count < 0 && !would_block(cause))
-        return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the connection broke (%s)",
-                       cause->message);
-    g_byte_array_append(link->inbox, (const guint8 *)chunk, MAX(count, 0));
-    return TRUE;
-}
-
-static gboolean has_hung_up(PsLink *link)
-{
-    return g_socket_condition_check(((SocketLink *)link)->socket, G_IO_IN) != 0;
-}
-
-static void close_socket(PsLink *link)
-{
-    g_object_unref(((SocketLink *)link)->socket);
-}
-
-PsLink *ps_socket_link_new(const PsAddress *address, const PsWatch *watch,
-                           const PsDeadline *deadline, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    GSocket *socket = connect_to_any(address, deadline, &cause);
-    if (socket == NULL && g_cancellable_is_cancelled(deadline->cancellable))
+    GSocket *socket = connect_to_any(target, deadline, &cause);
+    if (socket != NULL)
+        return socket;
+    if (g_cancellable_is_cancelled(deadline->cancellable))
         return ps_fail_null(error, PS_ERROR_INTERRUPTED, "interrupted");
-    if (socket == NULL)
-        return ps_fail_null(error, PS_ERROR_UNREACHABLE, "cannot connect: %s",
-                            cause != NULL ? cause->message : "the host has no address");
-
-    SocketLink *self = ps_link_new(sizeof(SocketLink), NULL);
-    self->link.send = send_all;
-    self->link.receive = receive_some;
-    self->link.is_stale = has_hung_up;
-    self->link.clear = close_socket;
-    self->socket = socket;
-    if (watch != NULL)
-        self->watch = *watch;
-    return &self->link;
+    if (cause == NULL || cause->domain == G_RESOLVER_ERROR) {
+        ps_dial_fail_unresolved(target->host, error);
+        return NULL;
+    }
+    if (g_str_equal(target->authority, address->authority))
+        return ps_fail_null(error, PS_ERROR_UNREACHABLE, "cannot connect: %s", cause->message);
+    return ps_fail_null(error, PS_ERROR_UNREACHABLE,
+                        "cannot connect at %s, which --resolve names: %s", target->authority,
+                        cause->message);
 }

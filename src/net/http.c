@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "net/dial.h"
 #include "net/http-head.h"
 #include "net/kerberos.h"
 
@@ -15,6 +16,8 @@ struct PsHttp {
     const PsWireOptions *options;
     CURLM *multi; /* keeps the connection between requests */
     CURL *easy;
+    PsAddress *target; /* where `address` is reached */
+    Headers *detour;   /* the same, as libcurl takes it */
 
     /* Of the request under way. */
     GByteArray *body;
@@ -58,10 +61,10 @@ static int before_sending(void *user_data, char *remote G_GNUC_UNUSED, char *loc
 
 static void configure_tls(CURL *easy, const PsWireOptions *options)
 {
-    if (options->ca_file != NULL) {
-        curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file);
+    if (ps_wire_ca_file(options) != NULL)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, ps_wire_ca_file(options));
+    if (options->ca_file != NULL)
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
     curl_easy_setopt(easy, CURLOPT_SSLCERT, options->certificate_file);
     curl_easy_setopt(easy, CURLOPT_SSLKEY, options->key_file);
     /* With none at all, OpenSSL would prompt for one. */
@@ -101,6 +104,11 @@ PsHttp *ps_http_new(const PsAddress *address, const PsWireOptions *options)
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
 #endif
     configure_tls(easy, options);
+
+    http->target = ps_dial_target(address, options);
+    g_autofree char *detour = g_strconcat("::", http->target->authority, NULL);
+    http->detour = curl_slist_append(NULL, detour);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, http->detour);
     return http;
 }
 
@@ -110,6 +118,8 @@ void ps_http_free(PsHttp *http)
         return;
     curl_easy_cleanup(http->easy);
     curl_multi_cleanup(http->multi);
+    curl_slist_free_all(http->detour);
+    ps_address_unref(http->target);
     ps_http_head_clear(&http->head);
     g_free(http);
 }
@@ -140,6 +150,8 @@ static gboolean explain_failure(const PsHttp *http, CURLcode code, GError **erro
                        "the server ended the TLS session (%s); if it wants a client certificate, "
                        "pass one that it trusts with --cert-file and --key-file",
                        detail);
+    if (code == CURLE_COULDNT_RESOLVE_HOST)
+        return ps_dial_fail_unresolved(http->target->host, error);
     if (code == CURLE_WRITE_ERROR)
         return ps_reply_fail_too_large(http->limit, error);
     if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
@@ -168,7 +180,8 @@ static gboolean run_until(gpointer data, const PsDeadline *deadline, GError **er
     return in_time;
 }
 
-static gboolean run_to_end(PsHttp *http, PsWatch *watch, const PsDeadline *deadline, GError **error)
+static gboolean run_to_end(PsHttp *http, PsSilenceWatch *watch, const PsDeadline *deadline,
+                           GError **error)
 {
     if (!ps_wait_watched(watch, run_until, http, deadline, error))
         return FALSE;

@@ -21,7 +21,8 @@ static gss_OID_desc spnego = {6, "\x2b\x06\x01\x05\x05\x02"};
 struct PsKerberos {
     char *keytab;
     char *principal;
-    char *target; /* "service@host" */
+    char *target; /* "service@host", or a whole principal */
+    gss_OID target_type;
     gss_OID mechanism;
 
     gss_cred_id_t credentials;
@@ -76,10 +77,11 @@ static gboolean fail_to_get_ticket(const PsKerberos *self, Status status, GError
         return ps_fail(error, PS_ERROR_UNREACHABLE, "Kerberos: %s; check the KDC and krb5.conf",
                        cause);
     if (g_str_has_prefix(cause, "Server ") && strstr(cause, "not found") != NULL)
-        return ps_fail(error, PS_ERROR_AUTHENTICATION,
-                       "Kerberos: %s; --service and the host in --server must match the gateway's "
-                       "principal, SERVICE/HOST",
-                       cause);
+        return ps_fail(
+            error, PS_ERROR_AUTHENTICATION,
+            "Kerberos: %s; name the server's principal with --service NAME or, where its "
+            "host is another, as behind a load balancer, --service NAME/HOST[@REALM]",
+            cause);
     return ps_fail(error, PS_ERROR_AUTHENTICATION, "no Kerberos ticket: %s; %s", cause,
                    self->keytab != NULL ? "check --keytab and --principal (klist -k lists a keytab)"
                                         : "run kinit, or pass --keytab");
@@ -134,7 +136,7 @@ static void get_first_token(gpointer data)
     if (!GSS_ERROR(status.major) && self->mechanism == &spnego)
         status = acquire_credentials(self, &spnego);
     if (!GSS_ERROR(status.major))
-        status = import_name(self->target, GSS_C_NT_HOSTBASED_SERVICE, &self->target_name);
+        status = import_name(self->target, self->target_type, &self->target_name);
     if (!GSS_ERROR(status.major))
         status = step(self, GSS_C_NO_BUFFER, &self->first_token, NULL);
     if (GSS_ERROR(status.major))
@@ -162,6 +164,26 @@ void ps_kerberos_free(PsKerberos *kerberos)
         g_atomic_rc_box_release_full(kerberos, clear_kerberos);
 }
 
+/* A whole principal is taken as it is written: DNS would turn a load balancer's name into another.
+ */
+static void name_target(PsKerberos *self, const char *service, const char *host)
+{
+    gsize name_length = strcspn(service, "/@");
+    if (service[name_length] == '\0') {
+        self->target = g_strconcat(service, "@", host, NULL);
+        self->target_type = GSS_C_NT_HOSTBASED_SERVICE;
+        return;
+    }
+    GString *principal = g_string_new(service);
+    if (service[name_length] == '@')
+        g_string_insert(principal, (gssize)name_length, "/_HOST");
+    g_autofree char *lower_case = g_ascii_strdown(host, -1);
+    g_autofree char *instance = g_strconcat("/", lower_case, NULL);
+    g_string_replace(principal, "/_HOST", instance, 1);
+    self->target = g_string_free(principal, FALSE);
+    self->target_type = (gss_OID)GSS_KRB5_NT_PRINCIPAL_NAME;
+}
+
 PsKerberos *ps_kerberos_start(const PsWireOptions *options, const char *service, const char *host,
                               PsKerberosTokens tokens, const PsDeadline *deadline, GBytes **token,
                               GError **error)
@@ -169,7 +191,7 @@ PsKerberos *ps_kerberos_start(const PsWireOptions *options, const char *service,
     g_autoptr(PsKerberos) self = g_atomic_rc_box_new0(PsKerberos);
     self->keytab = options->keytab != NULL ? g_strconcat("FILE:", options->keytab, NULL) : NULL;
     self->principal = g_strdup(options->principal);
-    self->target = g_strconcat(service, "@", host, NULL);
+    name_target(self, service, host);
     self->mechanism = tokens == PS_KERBEROS_SPNEGO ? &spnego : (gss_OID)gss_mech_krb5;
 
     g_autoptr(GError) late = NULL;

@@ -1,8 +1,8 @@
 /* One Kerberos security context, through GSS-API. Errors say what to change. */
 #pragma once
 
-#include "base/deadline.h"
 #include "net/options.h"
+#include "net/waiting.h"
 
 typedef struct PsKerberos PsKerberos;
 
@@ -15,7 +15,8 @@ typedef enum {
 gboolean ps_kerberos_check_built(GError **error);
 
 /* Gets a ticket for `service` on `host`, from the keytab in `options` or else the ticket cache,
- * and gives the first token to send. */
+ * and gives the first token to send. `service` is NAME[/HOST][@REALM], where a HOST that is left
+ * out or written _HOST stands for `host`. */
 PsKerberos *ps_kerberos_start(const PsWireOptions *options, const char *service, const char *host,
                               PsKerberosTokens tokens, const PsDeadline *deadline, GBytes **token,
                               GError **error);

@@ -68,12 +68,12 @@ gboolean ps_link_is_stale(PsLink *link)
     return FALSE;
 }
 
-gboolean ps_wait_watched(PsWatch *watch, PsWait wait, gpointer subject, const PsDeadline *deadline,
-                         GError **error)
+gboolean ps_wait_watched(PsSilenceWatch *watch, PsWait wait, gpointer subject,
+                         const PsDeadline *deadline, GError **error)
 {
     if (watch != NULL && watch->on_silence != NULL) {
-        PsWatch once = *watch;
-        *watch = (PsWatch){0};
+        PsSilenceWatch once = *watch;
+        *watch = (PsSilenceWatch){0};
         PsDeadline patience = ps_deadline_within(deadline, once.patience);
         if (!wait(subject, &patience, NULL) && ps_deadline_check(deadline, NULL) &&
             !once.on_silence(once.data, error))

@@ -2,8 +2,8 @@
  * After any error a link is only good for freeing. */
 #pragma once
 
-#include "base/deadline.h"
 #include "net/options.h"
+#include "net/waiting.h"
 
 /* No reply, frame or HTTP body may be larger. */
 #define PS_REPLY_MAX_BYTES (32U << 20)
@@ -57,27 +57,13 @@ typedef struct {
     GTimeSpan patience;
     gboolean (*on_silence)(gpointer data, GError **error);
     gpointer data;
-} PsWatch;
+} PsSilenceWatch;
 
 /* FALSE when the deadline comes first. */
 typedef gboolean (*PsWait)(gpointer subject, const PsDeadline *deadline, GError **error);
 
 /* Waits under `watch`, which may be NULL, and clears it so that it serves only once. */
-gboolean ps_wait_watched(PsWatch *watch, PsWait wait, gpointer subject, const PsDeadline *deadline,
-                         GError **error);
-
-/* Connects. `watch` may be NULL. */
-PsLink *ps_socket_link_new(const PsAddress *address, const PsWatch *watch,
-                           const PsDeadline *deadline, GError **error);
-
-/* Takes `below`. */
-PsLink *ps_framed_link_new(PsLink *below);
-
-/* Opens nothing yet. `address` and `options` must outlive it. `watch` may be NULL. */
-PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options,
-                         const PsWatch *watch);
-
-/* The size of the largest frame that a framed link would send. */
-guint ps_request_largest_frame(const PsRequest *request);
+gboolean ps_wait_watched(PsSilenceWatch *watch, PsWait wait, gpointer subject,
+                         const PsDeadline *deadline, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsLink, ps_link_free)

@@ -13,7 +13,8 @@ PsInventory *ps_inventory_new(const char *source)
     PsInventory *inventory = g_new0(PsInventory, 1);
     inventory->source = g_strdup(source);
     inventory->metrics = g_array_new(FALSE, FALSE, sizeof(PsMetric));
-    inventory->names = g_string_chunk_new(1 << 16);
+    inventory->files = g_ptr_array_new_with_free_func(g_free);
+    inventory->names = g_string_chunk_new(1 << 18);
     return inventory;
 }
 
@@ -22,6 +23,7 @@ void ps_inventory_free(PsInventory *inventory)
     if (inventory == NULL)
         return;
     g_free(inventory->source);
+    g_ptr_array_unref(inventory->files);
     g_array_unref(inventory->metrics);
     g_string_chunk_free(inventory->names);
     g_free(inventory);
@@ -32,9 +34,24 @@ gboolean ps_inventory_add(PsInventory *inventory, PsMetric metric, GError **erro
     if (inventory->metrics->len >= PS_MAX_METRICS)
         return ps_fail(error, PS_ERROR_LIMIT, "more than %d metrics, which is the limit",
                        PS_MAX_METRICS);
-    metric.name = g_string_chunk_insert(inventory->names, metric.name);
+    gsize length = strlen(metric.name);
+    if ((inventory->name_bytes += length) > (gsize)PS_MAX_NAMES_MIB << 20)
+        return ps_fail(error, PS_ERROR_LIMIT,
+                       "the metrics' names take more than %d MiB, which is the limit",
+                       PS_MAX_NAMES_MIB);
+    metric.name = g_string_chunk_insert_len(inventory->names, metric.name, (gssize)length);
     g_array_append_val(inventory->metrics, metric);
     return TRUE;
+}
+
+const char *ps_metric_file(const PsInventory *inventory, const PsMetric *metric)
+{
+    return inventory->files->len > 0 ? inventory->files->pdata[metric->file] : inventory->source;
+}
+
+gboolean ps_metric_blame(const PsInventory *inventory, const PsMetric *metric, GError **error)
+{
+    return ps_fail_within(error, "%s:%u: ", ps_metric_file(inventory, metric), metric->line);
 }
 
 static int compare_uids(gconstpointer a, gconstpointer b)
@@ -71,7 +88,7 @@ guint ps_inventory_count_without_uid(const PsInventory *inventory)
     return count;
 }
 
-static gboolean check_names_differ(const PsInventory *inventory, GError **error)
+gboolean ps_inventory_check_names(const PsInventory *inventory, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(ps_text_hash_string, g_str_equal);
     for (guint i = 0; i < inventory->metrics->len; i++) {
@@ -89,11 +106,21 @@ static gboolean check_names_differ(const PsInventory *inventory, GError **error)
     return TRUE;
 }
 
+static gboolean refuse_shared_uid(const PsInventory *inventory, const PsMetric *earlier,
+                                  const PsMetric *metric, GError **error)
+{
+    gboolean elsewhere = ps_metric_file(inventory, earlier) != ps_metric_file(inventory, metric);
+    g_set_error(error, PS_ERROR, PS_ERROR_INPUT, "the metric on line %u%s%s has this UID too",
+                earlier->line, elsewhere ? " of " : "",
+                elsewhere ? ps_metric_file(inventory, earlier) : "");
+    return ps_metric_blame(inventory, metric, error);
+}
+
 gboolean ps_inventory_check(PsInventory *inventory, GError **error)
 {
     if (inventory->metrics->len == 0)
         return ps_fail(error, PS_ERROR_INPUT, "%s: it lists no metric", inventory->source);
-    if (!check_names_differ(inventory, error))
+    if (!ps_inventory_check_names(inventory, error))
         return FALSE;
     ps_inventory_sort_by_uid(inventory);
     gboolean loaded = FALSE;
@@ -101,11 +128,13 @@ gboolean ps_inventory_check(PsInventory *inventory, GError **error)
         const PsMetric *metric = ps_inventory_at(inventory, i);
         loaded |= metric->load > 0;
         if (i > 0 && metric->uid != 0 && metric->uid == metric[-1].uid)
-            return ps_fail(error, PS_ERROR_INPUT, "%s:%u: the metric on line %u has this UID too",
-                           inventory->source, metric->line, metric[-1].line);
+            return refuse_shared_uid(inventory, metric - 1, metric, error);
     }
-    if (!loaded)
+    if (!loaded && inventory->has_loads && !inventory->is_listed)
         return ps_fail(error, PS_ERROR_INPUT, "%s: every load is zero", inventory->source);
+    inventory->has_loads &= loaded;
+    for (guint i = 0; !inventory->has_loads && i < inventory->metrics->len; i++)
+        ps_inventory_at(inventory, i)->load = 1;
     return TRUE;
 }
 
@@ -152,6 +181,12 @@ gboolean ps_metric_check_accepted(const char *name, const char *special_characte
                            name, (int)(g_utf8_next_char(at) - at), at);
     }
     return TRUE;
+}
+
+gboolean ps_metric_name_is_total(const char *name)
+{
+    static const char *const labels[] = {"total", "totals", "sum", "total:", "grand total", NULL};
+    return ps_text_find(name, labels) >= 0;
 }
 
 GBytes *ps_metric_name_to_stored(const char *name)

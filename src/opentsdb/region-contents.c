@@ -9,19 +9,19 @@
 #define FAR_GROWTH_UIDS 50000
 
 /* How many pairs of bucket and UID have all their rows below `cut`, or else at least one. */
-static PsWide count_below(const PsLayout *layout, guint64 uids, GBytes *cut, gboolean wholly)
+static PsWide count_below(const PsKeyLayout *layout, guint64 uids, GBytes *cut, gboolean wholly)
 {
     gsize cut_size = 0;
     const guint8 *cut_bytes = g_bytes_get_data(cut, &cut_size);
     gsize size = layout->salt_width + layout->metric_width;
     PsWide low = 0;
-    PsWide high = (PsWide)ps_layout_buckets(layout) * uids;
+    PsWide high = (PsWide)ps_key_layout_buckets(layout) * uids;
     while (low < high) {
         PsWide middle = (low + high) / 2;
-        PsRowPrefix prefix = {ps_layout_bucket_at(layout, (guint)(middle / uids)),
+        PsRowPrefix prefix = {ps_key_layout_bucket_at(layout, (guint)(middle / uids)),
                               (guint64)(middle % uids) + 1};
         guint8 bytes[PS_MAX_PREFIX_BYTES];
-        ps_layout_put_prefix(layout, prefix, bytes);
+        ps_key_layout_put_prefix(layout, prefix, bytes);
         int order = memcmp(bytes, cut_bytes, MIN(size, cut_size));
         if (order < 0 || (order == 0 && cut_size > size && !wholly))
             low = middle + 1;
@@ -31,22 +31,23 @@ static PsWide count_below(const PsLayout *layout, guint64 uids, GBytes *cut, gbo
     return low;
 }
 
-gboolean ps_span_of_region(const PsLayout *layout, guint64 highest_uid, const GPtrArray *splits,
-                           guint region, PsSpan *span)
+gboolean ps_region_contents(const PsKeyLayout *layout, guint64 highest_uid, const GPtrArray *splits,
+                            guint region, PsRegionContents *span)
 {
     PsWide begin =
         region > 0 ? count_below(layout, highest_uid, splits->pdata[region - 1], TRUE) : 0;
     PsWide end = region < splits->len
                      ? count_below(layout, highest_uid, splits->pdata[region], FALSE)
-                     : (PsWide)ps_layout_buckets(layout) * highest_uid;
+                     : (PsWide)ps_key_layout_buckets(layout) * highest_uid;
     if (begin >= end)
         return FALSE;
-    *span = (PsSpan){(guint)(begin / highest_uid), (guint64)(begin % highest_uid) + 1,
-                     (guint)((end - 1) / highest_uid), (guint64)((end - 1) % highest_uid) + 1};
+    *span = (PsRegionContents){(guint)(begin / highest_uid), (guint64)(begin % highest_uid) + 1,
+                               (guint)((end - 1) / highest_uid),
+                               (guint64)((end - 1) % highest_uid) + 1};
     return TRUE;
 }
 
-static void append_uids(GString *out, const PsSpan *span, gboolean open_ended)
+static void append_uids(GString *out, const PsRegionContents *span, gboolean open_ended)
 {
     if (span->first_uid == span->last_uid)
         g_string_append_printf(out, "UID %" G_GUINT64_FORMAT, span->first_uid);
@@ -57,23 +58,24 @@ static void append_uids(GString *out, const PsSpan *span, gboolean open_ended)
                                span->first_uid, span->last_uid);
 }
 
-char *ps_span_describe_region(const PsLayout *layout, const GPtrArray *splits, guint region)
+char *ps_region_describe_contents(const PsKeyLayout *layout, const GPtrArray *splits, guint region)
 {
-    PsSpan span;
-    if (!ps_span_of_region(layout, ps_layout_last_uid(layout), splits, region, &span))
+    PsRegionContents span;
+    if (!ps_region_contents(layout, ps_key_layout_last_uid(layout), splits, region, &span))
         return g_strdup("no key");
 
     GString *out = g_string_new(NULL);
-    gboolean open_ended = span.last_uid == ps_layout_last_uid(layout);
+    gboolean open_ended = span.last_uid == ps_key_layout_last_uid(layout);
     if (layout->salt_width == 0) {
         append_uids(out, &span, open_ended);
         return g_string_free(out, FALSE);
     }
-    g_string_append_printf(out, "bucket %u", ps_layout_bucket_at(layout, span.first_rank));
+    g_string_append_printf(out, "bucket %u", ps_key_layout_bucket_at(layout, span.first_rank));
     if (span.first_rank != span.last_rank) {
         if (span.first_uid > 1)
             g_string_append_printf(out, " UID %" G_GUINT64_FORMAT, span.first_uid);
-        g_string_append_printf(out, " to bucket %u", ps_layout_bucket_at(layout, span.last_rank));
+        g_string_append_printf(out, " to bucket %u",
+                               ps_key_layout_bucket_at(layout, span.last_rank));
         if (!open_ended)
             g_string_append_printf(out, " UID %" G_GUINT64_FORMAT, span.last_uid);
     } else if (span.first_uid > 1 || !open_ended) {
@@ -82,21 +84,25 @@ char *ps_span_describe_region(const PsLayout *layout, const GPtrArray *splits, g
     return g_string_free(out, FALSE);
 }
 
-char *ps_span_explain_unreachable(const PsLayout *layout, guint64 known_uid,
-                                  const GPtrArray *splits)
+gboolean ps_region_is_unreachable(const PsKeyLayout *layout, guint64 known_uid,
+                                  const GPtrArray *splits, guint region)
 {
-    PsWide horizon = ps_layout_last_uid(layout);
-    gboolean sequential = !layout->random_metrics && known_uid > 0;
-    if (sequential)
+    PsWide horizon = ps_key_layout_last_uid(layout);
+    if (!layout->random_metrics && known_uid > 0)
         horizon = MIN(horizon, MAX((PsWide)known_uid * FAR_GROWTH_FACTOR,
                                    (PsWide)known_uid + FAR_GROWTH_UIDS));
+    PsRegionContents span;
+    return !ps_region_contents(layout, (guint64)horizon, splits, region, &span);
+}
+
+char *ps_regions_explain_unreachable(const PsKeyLayout *layout, guint64 known_uid,
+                                     const GPtrArray *splits)
+{
     guint count = 0;
     guint first = 0;
-    for (guint region = 0; region <= splits->len; region++) {
-        PsSpan span;
-        if (!ps_span_of_region(layout, (guint64)horizon, splits, region, &span) && count++ == 0)
+    for (guint region = 0; region <= splits->len; region++)
+        if (ps_region_is_unreachable(layout, known_uid, splits, region) && count++ == 0)
             first = region;
-    }
     if (count == 0)
         return NULL;
 
@@ -109,7 +115,7 @@ char *ps_span_explain_unreachable(const PsLayout *layout, guint64 known_uid,
         g_string_append_printf(out, "one of %u salts of %u byte%s, then ", layout->salt_buckets,
                                layout->salt_width, ps_plural(layout->salt_width));
     g_string_append_printf(out, "a %u-byte metric UID", layout->metric_width);
-    if (sequential)
+    if (!layout->random_metrics && known_uid > 0)
         g_string_append_printf(out, ", issued in sequence and so far at most %" G_GUINT64_FORMAT,
                                known_uid);
     return g_string_free(out, FALSE);

@@ -7,7 +7,7 @@
 
 #define JAVA_INT_BYTES 4
 
-gboolean ps_layout_check(const PsLayout *layout, GError **error)
+gboolean ps_key_layout_check(const PsKeyLayout *layout, GError **error)
 {
     guint width = layout->salt_width;
     if (width > 0 && width < JAVA_INT_BYTES && layout->salt_buckets > 1U << (8 * width))
@@ -21,17 +21,17 @@ gboolean ps_layout_check(const PsLayout *layout, GError **error)
     return TRUE;
 }
 
-guint ps_layout_buckets(const PsLayout *layout)
+guint ps_key_layout_buckets(const PsKeyLayout *layout)
 {
     return layout->salt_width > 0 ? layout->salt_buckets : 1;
 }
 
-guint64 ps_layout_last_uid(const PsLayout *layout)
+guint64 ps_key_layout_last_uid(const PsKeyLayout *layout)
 {
     return G_MAXUINT64 >> (8 * (PS_MAX_WIDTH - layout->metric_width));
 }
 
-guint ps_layout_bucket_at(const PsLayout *layout, guint rank)
+guint ps_key_layout_bucket_at(const PsKeyLayout *layout, guint rank)
 {
     if (layout->salt_width <= JAVA_INT_BYTES || layout->salt_width == PS_MAX_WIDTH)
         return rank;
@@ -45,8 +45,8 @@ guint ps_layout_bucket_at(const PsLayout *layout, guint rank)
     return rank % rare * modulus + frequent_remainders + rank / rare;
 }
 
-gsize ps_layout_put_prefix(const PsLayout *layout, PsRowPrefix prefix,
-                           guint8 out[PS_MAX_PREFIX_BYTES])
+gsize ps_key_layout_put_prefix(const PsKeyLayout *layout, PsRowPrefix prefix,
+                               guint8 out[PS_MAX_PREFIX_BYTES])
 {
     /* OpenTSDB shifts a Java int, and Java takes the distance of a shift modulo 32. */
     ps_bytes_put_number(out, layout->salt_width, (guint64)prefix.bucket << 32 | prefix.bucket);
@@ -56,25 +56,25 @@ gsize ps_layout_put_prefix(const PsLayout *layout, PsRowPrefix prefix,
     return layout->salt_width + layout->metric_width + PS_HOUR_BYTES;
 }
 
-static GBytes *cut_of_size(const PsLayout *layout, PsRowPrefix prefix, gsize size)
+static GBytes *cut_of_size(const PsKeyLayout *layout, PsRowPrefix prefix, gsize size)
 {
     guint8 bytes[PS_MAX_PREFIX_BYTES];
-    ps_layout_put_prefix(layout, prefix, bytes);
+    ps_key_layout_put_prefix(layout, prefix, bytes);
     return g_bytes_new(bytes, size);
 }
 
-GBytes *ps_layout_bucket_cut(const PsLayout *layout, guint bucket)
+GBytes *ps_key_layout_bucket_cut(const PsKeyLayout *layout, guint bucket)
 {
     return cut_of_size(layout, (PsRowPrefix){bucket}, layout->salt_width);
 }
 
-GBytes *ps_layout_metric_cut(const PsLayout *layout, guint bucket, guint64 uid)
+GBytes *ps_key_layout_metric_cut(const PsKeyLayout *layout, guint bucket, guint64 uid)
 {
     return cut_of_size(layout, (PsRowPrefix){bucket, uid},
                        layout->salt_width + layout->metric_width);
 }
 
-gboolean ps_layout_parse_row(const PsLayout *layout, GBytes *key, PsRowPrefix *prefix)
+gboolean ps_key_layout_parse_row(const PsKeyLayout *layout, GBytes *key, PsRowPrefix *prefix)
 {
     gsize size = 0;
     const guint8 *bytes = g_bytes_get_data(key, &size);
@@ -88,7 +88,7 @@ gboolean ps_layout_parse_row(const PsLayout *layout, GBytes *key, PsRowPrefix *p
         (guint32)ps_bytes_get_number(bytes + hour_at, PS_HOUR_BYTES),
     };
     guint8 expected[PS_MAX_PREFIX_BYTES];
-    gsize prefix_size = ps_layout_put_prefix(layout, *prefix, expected);
-    return prefix->bucket < ps_layout_buckets(layout) && prefix->hour % PS_HOUR_SECONDS == 0 &&
+    gsize prefix_size = ps_key_layout_put_prefix(layout, *prefix, expected);
+    return prefix->bucket < ps_key_layout_buckets(layout) && prefix->hour % PS_HOUR_SECONDS == 0 &&
            memcmp(bytes, expected, prefix_size) == 0;
 }

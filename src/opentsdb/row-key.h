@@ -15,9 +15,9 @@ typedef struct {
     guint salt_width; /* 0: no salt */
     guint salt_buckets;
     gboolean random_metrics;
-} PsLayout;
+} PsKeyLayout;
 
-#define PS_DEFAULT_LAYOUT ((PsLayout){3, 3, 3, 0, 20, FALSE})
+#define PS_DEFAULT_KEY_LAYOUT ((PsKeyLayout){3, 3, 3, 0, 20, FALSE})
 
 typedef struct {
     guint bucket;
@@ -26,24 +26,24 @@ typedef struct {
 } PsRowPrefix;
 
 /* What OpenTSDB does not check for itself. The widths are in range already. */
-gboolean ps_layout_check(const PsLayout *layout, GError **error);
+gboolean ps_key_layout_check(const PsKeyLayout *layout, GError **error);
 
 /* 1 without salt. */
-guint ps_layout_buckets(const PsLayout *layout);
+guint ps_key_layout_buckets(const PsKeyLayout *layout);
 
-guint64 ps_layout_last_uid(const PsLayout *layout);
+guint64 ps_key_layout_last_uid(const PsKeyLayout *layout);
 
 /* The bucket whose salt is number `rank` in key order. That is `rank` itself, but for the salts of
  * 5 to 7 bytes, which begin with a copy of the bucket's low bytes. */
-guint ps_layout_bucket_at(const PsLayout *layout, guint rank);
+guint ps_key_layout_bucket_at(const PsKeyLayout *layout, guint rank);
 
 /* Writes salt, metric and hour, and returns their size. */
-gsize ps_layout_put_prefix(const PsLayout *layout, PsRowPrefix prefix,
-                           guint8 out[PS_MAX_PREFIX_BYTES]);
+gsize ps_key_layout_put_prefix(const PsKeyLayout *layout, PsRowPrefix prefix,
+                               guint8 out[PS_MAX_PREFIX_BYTES]);
 
 /* The split key before a bucket, and the one before a metric in it. */
-GBytes *ps_layout_bucket_cut(const PsLayout *layout, guint bucket);
-GBytes *ps_layout_metric_cut(const PsLayout *layout, guint bucket, guint64 uid);
+GBytes *ps_key_layout_bucket_cut(const PsKeyLayout *layout, guint bucket);
+GBytes *ps_key_layout_metric_cut(const PsKeyLayout *layout, guint bucket, guint64 uid);
 
 /* FALSE if OpenTSDB would not write this key under this layout. */
-gboolean ps_layout_parse_row(const PsLayout *layout, GBytes *key, PsRowPrefix *prefix);
+gboolean ps_key_layout_parse_row(const PsKeyLayout *layout, GBytes *key, PsRowPrefix *prefix);

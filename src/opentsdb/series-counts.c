@@ -10,17 +10,17 @@ void ps_survey_clear(PsSurvey *survey)
     g_clear_pointer(&survey->first_misfit, g_bytes_unref);
 }
 
-char *ps_survey_explain_misfits(const PsSurvey *survey, const PsLayout *layout)
+char *ps_survey_explain_misfits(const PsSurvey *survey, const PsKeyLayout *layout)
 {
     GString *out = g_string_new("stored keys contradict the layout: ");
     ps_key_append(out, survey->first_misfit, PS_KEY_BINARY);
     g_string_append_printf(out, " has %zu bytes", g_bytes_get_size(survey->first_misfit));
 
-    PsLayout other = *layout;
+    PsKeyLayout other = *layout;
     other.salt_buckets = G_MAXINT32;
     PsRowPrefix prefix = {0};
     for (other.salt_width = 0; other.salt_width <= PS_MAX_WIDTH; other.salt_width++)
-        if (ps_layout_parse_row(&other, survey->first_misfit, &prefix))
+        if (ps_key_layout_parse_row(&other, survey->first_misfit, &prefix))
             break;
     if (other.salt_width > PS_MAX_WIDTH)
         g_string_append(out, ", which no salt width explains; check the UID widths");

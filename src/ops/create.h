@@ -1,9 +1,18 @@
 /* Makes what a plan has and the cluster lacks. */
 #pragma once
 
-#include "plan/result.h"
 #include "cluster/cluster.h"
+#include "plan/compare.h"
 
 /* Checks every table first, and writes nothing in a dry run or if any has drifted. Drift is in the
  * result, and is no failure. */
-gboolean ps_create(const PsSession *session, PsResult *result, GError **error);
+gboolean ps_create(const PsCluster *cluster, PsResult *result, GError **error);
+
+/* The steps of ps_create that `apply` shares. Both come after ps_verify with the same `mode`. */
+
+/* Writes nothing. Fails if the route is not able to make some missing table or namespace. */
+gboolean ps_create_check(const PsCluster *cluster, PsResult *result, GError **error);
+
+/* Sets up the namespaces and creates the missing tables. It stops at the first drift. */
+gboolean ps_create_missing(const PsCluster *cluster, PsResult *result, PsCompareMode mode,
+                           GError **error);

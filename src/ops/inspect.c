@@ -1,160 +1,139 @@
 #include "ops/inspect.h"
 
 #include "base/error.h"
-#include "ops/pins.h"
+#include "cluster/tables.h"
+#include "plan/compare-looks.h"
 
-/* The master writes every region's files before anything shows. This is ten times what that takes
- * on two cores. */
-#define TIME_PER_REGION (100 * G_TIME_SPAN_MILLISECOND)
+/* One table, until it has settled. */
+typedef struct {
+    PsLiveTable *live;
+    PsTableWait wait;
+    GPtrArray *earlier; /* PsRegion, of the latest look that showed a whole table; may be NULL */
+} Inspection;
 
-#define SHORTEST_PAUSE (20 * G_TIME_SPAN_MILLISECOND)
-#define LONGEST_PAUSE G_TIME_SPAN_SECOND
-#define PAUSES_IN_WAIT 50
-
-/* Counting reads a row a region, which competes with the master's own work. */
-#define COUNT_EVERY G_TIME_SPAN_SECOND
-#define COUNT_TIME_PER_REGION (G_TIME_SPAN_MILLISECOND / 2)
-
-PsWatch ps_watch_begin(const char *table, guint regions)
+static void free_inspection(gpointer data)
 {
-    gint64 now = g_get_monotonic_time();
-    return (PsWatch){table, regions, PS_TABLE_ABSENT, 0, now, now, now};
+    Inspection *inspection = data;
+    g_clear_pointer(&inspection->earlier, g_ptr_array_unref);
+    g_free(inspection);
 }
 
-static gboolean look_once(PsWatch *watch, PsGateway *gateway, GError **error)
+static gboolean read_states(const PsCluster *cluster, const GPtrArray *pending, GError **error)
 {
-    PsTableState before = watch->state;
-    if (!ps_gateway_table_state(gateway, watch->table, &watch->state, error))
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    for (guint i = 0; i < pending->len; i++)
+        g_ptr_array_add(tables, ((Inspection *)pending->pdata[i])->live);
+    if (!ps_cluster_read_states(cluster, (PsLiveTable *const *)tables->pdata, tables->len, error))
         return FALSE;
-    gint64 now = g_get_monotonic_time();
-    if (watch->state != PS_TABLE_CHANGING)
-        return TRUE;
-    if (before == PS_TABLE_ABSENT)
-        watch->advanced = now;
-    if (now - watch->counted < COUNT_EVERY + watch->regions * COUNT_TIME_PER_REGION)
-        return TRUE;
-
-    guint open = 0;
-    if (!ps_gateway_count_open_regions(gateway, watch->table, &open, error))
-        return FALSE;
-    watch->counted = now;
-    if (open > watch->open_regions) {
-        watch->open_regions = open;
-        watch->advanced = now;
-    }
-    return TRUE;
-}
-
-gboolean ps_watch_look(PsWatch *watch, const PsSession *session, GError **error)
-{
-    PsAttempts attempts = ps_attempts_begin(session);
-    while (!look_once(watch, session->gateway, &attempts.cause))
-        if (!ps_attempts_again(&attempts, error))
+    for (guint i = 0; i < pending->len; i++) {
+        Inspection *inspection = pending->pdata[i];
+        PsTableWait *wait = &inspection->wait;
+        if (!ps_table_wait_note(wait, cluster, inspection->live->state, error))
             return FALSE;
-    if (watch->state == PS_TABLE_CHANGING && watch->regions > 0)
-        ps_session_report(session, "%s: %u of %u regions open", watch->table, watch->open_regions,
-                          watch->regions);
-    else if (watch->state == PS_TABLE_CHANGING)
-        ps_session_report(session, "%s: waiting until HBase has done with it", watch->table);
-    return TRUE;
-}
-
-gboolean ps_watch_is_overdue(const PsWatch *watch, const PsSession *session)
-{
-    return g_get_monotonic_time() - watch->advanced >
-           ps_session_patience(session) + watch->regions * TIME_PER_REGION;
-}
-
-GTimeSpan ps_watch_pause(const PsWatch *watch)
-{
-    GTimeSpan pause = (g_get_monotonic_time() - watch->began) / PAUSES_IN_WAIT;
-    return CLAMP(pause, SHORTEST_PAUSE, LONGEST_PAUSE);
-}
-
-static gboolean wait_until_settled(PsWatch *watch, const PsSession *session, GError **error)
-{
-    while (ps_watch_look(watch, session, error)) {
-        if (watch->state != PS_TABLE_CHANGING)
-            return TRUE;
-        if (ps_watch_is_overdue(watch, session))
+        if (wait->state == PS_TABLE_CHANGING && ps_table_wait_is_overdue(wait, cluster))
             return ps_fail(error, PS_ERROR_TIMEOUT,
-                           "HBase is still creating, enabling or disabling %s; run again, or pass "
-                           "a longer --wait",
-                           watch->table);
-        if (!ps_session_sleep(session, ps_watch_pause(watch), error))
-            return FALSE;
+                           "HBase is still creating, enabling or disabling %s, and gets no further "
+                           "than %u open regions. If a longer --wait does not "
+                           "help, " PS_WHERE_CLOSED_REGIONS_TELL,
+                           wait->table, wait->open_regions);
     }
+    return TRUE;
+}
+
+static gboolean read_tables(const PsCluster *cluster, const GPtrArray *pending, GError **error)
+{
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    for (guint i = 0; i < pending->len; i++) {
+        PsLiveTable *live = ((Inspection *)pending->pdata[i])->live;
+        if (live->state != PS_TABLE_CHANGING)
+            g_ptr_array_add(tables, live);
+    }
+    return tables->len == 0 ||
+           ps_cluster_read_tables(cluster, (PsLiveTable *const *)tables->pdata, tables->len, error);
+}
+
+/* A region that moves or splits is closed for a moment, which is no drift. */
+static gboolean has_settled(const PsCluster *cluster, Inspection *inspection)
+{
+    PsLiveTable *live = inspection->live;
+    if (live->state != PS_TABLE_ENABLED)
+        return live->state != PS_TABLE_CHANGING;
+    if (inspection->earlier != NULL && live->regions != NULL)
+        ps_credit_earlier_look(live, inspection->earlier);
+    if (live->regions != NULL) {
+        g_clear_pointer(&inspection->earlier, g_ptr_array_unref);
+        inspection->earlier = g_ptr_array_ref(live->regions);
+    } else if (inspection->earlier != NULL) {
+        live->regions = g_ptr_array_ref(inspection->earlier);
+    }
+    if (ps_live_table_is_served(live) ||
+        g_get_monotonic_time() - inspection->wait.advanced > ps_cluster_patience(cluster))
+        return TRUE;
+    ps_cluster_report(cluster, "%s: waiting for a region in transition", live->name);
     return FALSE;
 }
 
-/* Leaves `regions` NULL, with no error, where hbase:meta can be read but shows no whole table. */
-static gboolean read_regions(PsGateway *gateway, const char *table, GPtrArray **regions,
-                             GError **error)
+static void keep_unsettled(const PsCluster *cluster, GPtrArray *pending)
 {
-    g_autoptr(GError) cause = NULL;
-    guint open = 0;
-    *regions = ps_gateway_read_regions(gateway, table, &cause);
-    if (*regions != NULL)
-        return TRUE;
-    return ps_error_is(cause, PS_ERROR_NOT_READY)
-               ? ps_gateway_count_open_regions(gateway, table, &open, error)
-               : ps_fail_with(error, &cause);
+    for (guint i = pending->len; i-- > 0;)
+        if (has_settled(cluster, pending->pdata[i]))
+            g_ptr_array_remove_index_fast(pending, i);
 }
 
-static PsLiveTable *read_table(PsGateway *gateway, const PsWatch *watch, GError **error)
+gboolean ps_inspect_all(const PsCluster *cluster, const GPtrArray *tables,
+                        const guint *planned_regions, GError **error)
 {
-    g_autoptr(PsLiveTable) live = g_new0(PsLiveTable, 1);
-    g_autoptr(GError) cause = NULL;
-    if (watch->state == PS_TABLE_ABSENT)
-        return g_steal_pointer(&live);
-    live->schema = ps_gateway_read_schema(gateway, watch->table, &cause);
-    if (live->schema != NULL && read_regions(gateway, watch->table, &live->regions, &cause)) {
-        live->state = watch->state;
-    } else if (!ps_error_is(cause, PS_ERROR_TABLE_NOT_FOUND)) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return NULL;
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(free_inspection);
+    for (guint i = 0; i < tables->len; i++) {
+        Inspection *inspection = g_new0(Inspection, 1);
+        inspection->live = tables->pdata[i];
+        inspection->wait = ps_table_wait_begin(inspection->live->name,
+                                               planned_regions != NULL ? planned_regions[i] : 0);
+        g_ptr_array_add(pending, inspection);
     }
-    return g_steal_pointer(&live);
-}
+    if (tables->len == 1)
+        ps_cluster_report(cluster, "reading %s", ((const PsLiveTable *)tables->pdata[0])->name);
+    else
+        ps_cluster_report(cluster, "reading %u tables", tables->len);
 
-PsLiveTable *ps_inspect(const PsSession *session, const char *table, guint regions, GError **error)
-{
-    PsWatch watch = ps_watch_begin(table, regions);
-    ps_session_report(session, "reading %s", table);
-    while (wait_until_settled(&watch, session, error)) {
-        g_autoptr(PsLiveTable) live = NULL;
-        PsAttempts attempts = ps_attempts_begin(session);
-        while ((live = read_table(session->gateway, &watch, &attempts.cause)) == NULL)
-            if (!ps_attempts_again(&attempts, error))
-                return NULL;
-        /* A region that moves or splits is closed for a moment, which is no drift. */
-        if (live->state != PS_TABLE_ENABLED || ps_regions_all_open(live->regions) ||
-            g_get_monotonic_time() - watch.advanced > ps_session_patience(session))
-            return g_steal_pointer(&live);
-        ps_session_report(session, "%s: waiting for a region in transition", table);
-        if (!ps_session_sleep(session, ps_watch_pause(&watch), error))
-            return NULL;
+    while (pending->len > 0) {
+        if (!read_states(cluster, pending, error) || !read_tables(cluster, pending, error))
+            return FALSE;
+        keep_unsettled(cluster, pending);
+        const Inspection *first = pending->len > 0 ? pending->pdata[0] : NULL;
+        if (first != NULL && !ps_cluster_sleep(cluster, ps_table_wait_pause(&first->wait), error))
+            return FALSE;
     }
-    return NULL;
-}
-
-gboolean ps_inspect_planned(const PsSession *session, PsTableResult *table, PsCompareMode mode,
-                            GError **error)
-{
-    PsLiveTable *live = ps_inspect(session, table->schema->name, table->splits->len + 1, error);
-    if (live == NULL)
-        return FALSE;
-    ps_live_table_free(table->live);
-    table->live = live;
-    ps_compare(table, mode);
     return TRUE;
 }
 
-gboolean ps_inspect_plan(const PsSession *session, PsResult *result, PsCompareMode mode,
-                         GError **error)
+PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, guint regions, GError **error)
 {
-    for (guint i = 0; i < result->tables->len; i++)
-        if (!ps_inspect_planned(session, result->tables->pdata[i], mode, error))
-            return FALSE;
-    return ps_pins_verify(session, result, mode.missing_is_work, error);
+    g_autoptr(PsLiveTable) live = ps_live_table_new(table);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_ptr_array_add(tables, live);
+    return ps_inspect_all(cluster, tables, &regions, error) ? g_steal_pointer(&live) : NULL;
+}
+
+gboolean ps_inspect_planned(const PsCluster *cluster, PsTableResult *const *tables, guint count,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) lives = g_ptr_array_new_with_free_func((GDestroyNotify)ps_live_table_free);
+    g_autofree guint *regions = g_new0(guint, count);
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(lives, ps_live_table_new(tables[i]->schema->name));
+        regions[i] = tables[i]->splits->len + 1;
+    }
+    if (!ps_inspect_all(cluster, lives, regions, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        PsLiveTable *live = lives->pdata[i];
+        if (live->denial != NULL)
+            return ps_fail_with(error, &live->denial);
+    }
+    for (guint i = 0; i < count; i++) {
+        ps_live_table_free(tables[i]->live);
+        tables[i]->live = g_steal_pointer(&lives->pdata[i]);
+    }
+    return TRUE;
 }

@@ -1,39 +1,20 @@
 /* Looks at live tables, and waits for those that HBase is still working on. */
 #pragma once
 
+#include "ops/table-wait.h"
 #include "plan/compare.h"
-#include "cluster/cluster.h"
 
-/* Follows one table from its create to its last region opening. */
-typedef struct {
-    const char *table;
-    guint regions; /* planned; 0 if unknown */
-    PsTableState state;
-    guint open_regions;
-    gint64 began;
-    gint64 advanced; /* when it last came a step further */
-    gint64 counted;
-} PsWatch;
+/* Reads all of `tables` (PsLiveTable, which need only their names) side by side. None ends in
+ * PS_TABLE_CHANGING. A region on the move counts as open, though it may have no `server`; one that
+ * is closed in every look for the cluster's patience is given as closed. A table whose descriptor
+ * the user may not read has its `denial`, which is no failure here. `planned_regions` has a count
+ * for each table, or is NULL. */
+gboolean ps_inspect_all(const PsCluster *cluster, const GPtrArray *tables,
+                        const guint *planned_regions, GError **error);
 
-PsWatch ps_watch_begin(const char *table, guint regions);
+/* The same for one table, which the caller frees. `regions` is the planned count, or 0. */
+PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, guint regions, GError **error);
 
-/* Updates `state`, and reports progress. */
-gboolean ps_watch_look(PsWatch *watch, const PsSession *session, GError **error);
-
-/* Whether the table has stood still for longer than one of its size may. */
-gboolean ps_watch_is_overdue(const PsWatch *watch, const PsSession *session);
-
-/* Until the next look: small beside the time that the table has taken already. */
-GTimeSpan ps_watch_pause(const PsWatch *watch);
-
-/* Never in PS_TABLE_CHANGING. Regions that stay closed for the session's patience are given as
- * they are. `regions` is the planned count, or 0. */
-PsLiveTable *ps_inspect(const PsSession *session, const char *table, guint regions, GError **error);
-
-/* Inspects a planned table, and compares it. */
-gboolean ps_inspect_planned(const PsSession *session, PsTableResult *table, PsCompareMode mode,
+/* Replaces the `live` of each of these planned tables. It fails if a descriptor is denied. */
+gboolean ps_inspect_planned(const PsCluster *cluster, PsTableResult *const *tables, guint count,
                             GError **error);
-
-/* The same for all of a plan, with its pinned UIDs. */
-gboolean ps_inspect_plan(const PsSession *session, PsResult *result, PsCompareMode mode,
-                         GError **error);

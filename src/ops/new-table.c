@@ -1,63 +1,43 @@
 #include "ops/new-table.h"
 
 #include "base/error.h"
+#include "cluster/submit.h"
 
-/* The watch sets the real deadline. */
-#define ENDLESS (365 * G_TIME_SPAN_DAY)
 #define RESEND_PAUSE (250 * G_TIME_SPAN_MILLISECOND)
 /* By default the master holds new regions back for 150 ms to assign them together, and as long
  * again to send them together. To look sooner would only take time from it. */
 #define SHORTEST_CREATE (300 * G_TIME_SPAN_MILLISECOND)
 
-struct PsCreation {
-    const PsSession *session;
+struct PsNewTable {
+    const PsCluster *cluster;
     PsTableResult *table;
-    PsWatch watch;
-    GCancellable *abandoned;
-    GThread *sender;
+    PsCompareMode mode;
+    PsTableWait wait;
+    PsChange *change;
+    PsSubmission *submission;
     gint64 sent;
-
-    gint answered;   /* atomic; until it is set, the sender owns what follows */
-    PsSession line;  /* the sender's connection */
-    GError *refusal; /* NULL after a success */
 };
 
-static gpointer send_create(gpointer data)
+static void submit(PsNewTable *new_table)
 {
-    PsCreation *creation = data;
-    ps_gateway_create_table(creation->line.gateway, creation->table->schema,
-                            creation->table->splits, &creation->refusal);
-    /* A gateway serves only so many connections at a time. */
-    ps_session_clear(&creation->line);
-    g_atomic_int_set(&creation->answered, TRUE);
-    return NULL;
+    g_clear_pointer(&new_table->submission, ps_submission_free);
+    new_table->sent = g_get_monotonic_time();
+    new_table->submission = ps_cluster_submit(new_table->cluster, &new_table->change, 1);
 }
 
-static void start_sender(PsCreation *creation)
+PsNewTable *ps_new_table_start(const PsCluster *cluster, PsTableResult *table, PsCompareMode mode)
 {
-    g_clear_pointer(&creation->sender, g_thread_join);
-    g_clear_error(&creation->refusal);
-    creation->answered = FALSE;
-    creation->sent = g_get_monotonic_time();
-    creation->line = ps_session_fork(creation->session, creation->abandoned);
-    ps_gateway_set_timeout(creation->line.gateway, ENDLESS);
-    creation->sender = g_thread_new("create", send_create, creation);
-}
-
-PsCreation *ps_creation_start(const PsSession *session, PsTableResult *table)
-{
-    PsCreation *creation = g_new(PsCreation, 1);
-    *creation =
-        (PsCreation){session, table, ps_watch_begin(table->schema->name, table->splits->len + 1),
-                     g_cancellable_new()};
-    ps_session_report(session, "creating %s", table->schema->name);
-    start_sender(creation);
-    return creation;
-}
-
-static const GError *refusal_of(const PsCreation *creation)
-{
-    return g_atomic_int_get(&creation->answered) ? creation->refusal : NULL;
+    PsNewTable *new_table = g_new(PsNewTable, 1);
+    *new_table = (PsNewTable){
+        .cluster = cluster,
+        .table = table,
+        .mode = mode,
+        .wait = ps_table_wait_begin(table->schema->name, table->splits->len + 1),
+        .change = ps_change_ref(ps_changes_find(table->changes, PS_CHANGE_CREATE)),
+    };
+    ps_cluster_report(cluster, "creating %s", table->schema->name);
+    submit(new_table);
+    return new_table;
 }
 
 /* The request never reached a master that could act on it. */
@@ -73,36 +53,47 @@ static gboolean was_lost(const GError *refusal)
            ps_error_is(refusal, PS_ERROR_TIMEOUT) || ps_error_is(refusal, PS_ERROR_PROTOCOL);
 }
 
-gboolean ps_creation_may_have_written(const PsCreation *creation)
+gboolean ps_new_table_may_have_written(const PsNewTable *new_table)
 {
-    const GError *refusal = refusal_of(creation);
+    const GError *refusal = ps_submission_failure(new_table->submission);
     return refusal == NULL || was_lost(refusal);
 }
 
-static gboolean read_back(PsCreation *creation, GError **error)
+gboolean ps_new_table_is_stuck(const PsNewTable *new_table)
 {
-    PsTableResult *table = creation->table;
-    if (!ps_inspect_planned(creation->session, table, (PsCompareMode){0}, error))
+    return new_table->wait.state == PS_TABLE_CHANGING &&
+           ps_table_wait_is_overdue(&new_table->wait, new_table->cluster);
+}
+
+static gboolean read_back(PsNewTable *new_table, GError **error)
+{
+    PsTableResult *table = new_table->table;
+    if (!ps_inspect_planned(new_table->cluster, &table, 1, error))
         return FALSE;
+    ps_compare(table, new_table->mode);
     /* A table that differs is most likely another run's, and the answer will say so. */
-    while (table->state == PS_STATE_DRIFT && !g_atomic_int_get(&creation->answered) &&
-           !ps_watch_is_overdue(&creation->watch, creation->session))
-        if (!ps_session_sleep(creation->session, ps_creation_pause(creation), error))
+    while (table->state != PS_STATE_UNCHANGED && !ps_submission_poll(new_table->submission) &&
+           !ps_table_wait_is_overdue(&new_table->wait, new_table->cluster))
+        if (!ps_cluster_sleep(new_table->cluster, ps_new_table_pause(new_table), error))
             return FALSE;
-    if (table->state == PS_STATE_UNCHANGED && ps_creation_may_have_written(creation))
+    if (table->state == PS_STATE_MISSING || !ps_new_table_may_have_written(new_table))
+        return TRUE;
+    new_table->change->done = TRUE;
+    g_ptr_array_insert(table->changes, 0, ps_change_ref(new_table->change));
+    if (table->state == PS_STATE_UNCHANGED)
         table->state = PS_STATE_CREATED;
     return TRUE;
 }
 
-static gboolean give_up(const PsCreation *creation, GError **error)
+static gboolean give_up(const PsNewTable *new_table, GError **error)
 {
-    const GError *refusal = refusal_of(creation);
-    const char *name = creation->watch.table;
-    if (creation->watch.state == PS_TABLE_CHANGING)
+    const GError *refusal = ps_submission_failure(new_table->submission);
+    const char *name = new_table->wait.table;
+    if (new_table->wait.state == PS_TABLE_CHANGING)
         return ps_fail(error, PS_ERROR_TIMEOUT,
-                       "HBase has opened %u of the %u regions of %s, and gets no further; see the "
-                       "master's procedures, or pass a longer --wait",
-                       creation->watch.open_regions, creation->watch.regions, name);
+                       "HBase has opened %u of the %u regions of %s, and the others stay closed. "
+                       "If a longer --wait does not help, " PS_WHERE_CLOSED_REGIONS_TELL,
+                       new_table->wait.open_regions, new_table->wait.regions, name);
     if (refusal != NULL && ps_error_is_retryable(refusal))
         return ps_fail(error, refusal->code, "%s has not appeared: %s", name, refusal->message);
     return ps_fail(error, PS_ERROR_TIMEOUT,
@@ -110,54 +101,52 @@ static gboolean give_up(const PsCreation *creation, GError **error)
                    name);
 }
 
-static gboolean is_too_early(const PsCreation *creation)
+static gboolean is_too_early(const PsNewTable *new_table)
 {
-    return !g_atomic_int_get(&creation->answered) &&
-           g_get_monotonic_time() - creation->watch.began < SHORTEST_CREATE;
+    return !ps_submission_poll(new_table->submission) &&
+           g_get_monotonic_time() - new_table->wait.began < SHORTEST_CREATE;
 }
 
-gboolean ps_creation_advance(PsCreation *creation, gboolean *done, GError **error)
+gboolean ps_new_table_advance(PsNewTable *new_table, gboolean *done, GError **error)
 {
-    const GError *refusal = refusal_of(creation);
+    const GError *refusal = ps_submission_failure(new_table->submission);
     *done = refusal != NULL && !was_not_taken(refusal) && !was_lost(refusal) &&
             !ps_error_is(refusal, PS_ERROR_ALREADY_EXISTS);
     if (*done)
-        return ps_fail(error, refusal->code, "cannot create %s: %s", creation->watch.table,
+        return ps_fail(error, refusal->code, "cannot create %s: %s", new_table->wait.table,
                        refusal->message);
-    if (is_too_early(creation))
+    if (is_too_early(new_table))
         return TRUE;
-    if (!ps_watch_look(&creation->watch, creation->session, error))
+    if (!ps_table_wait_look(&new_table->wait, new_table->cluster, error))
         return FALSE;
 
-    PsTableState state = creation->watch.state;
+    PsTableState state = new_table->wait.state;
     if (state == PS_TABLE_ENABLED || state == PS_TABLE_DISABLED)
-        return *done = read_back(creation, error);
-    GTimeSpan since_sent = g_get_monotonic_time() - creation->sent;
+        return *done = read_back(new_table, error);
+    GTimeSpan since_sent = g_get_monotonic_time() - new_table->sent;
     /* A create sent again near the deadline gets the time of any call: its answer tells the cause,
      * and whether anything was written. */
-    gboolean is_awaited = refusal == NULL && since_sent < creation->session->timeout;
-    if (!is_awaited && ps_watch_is_overdue(&creation->watch, creation->session))
-        return give_up(creation, error);
+    gboolean is_awaited = refusal == NULL && since_sent < new_table->cluster->timeout;
+    if (!is_awaited && ps_table_wait_is_overdue(&new_table->wait, new_table->cluster))
+        return give_up(new_table, error);
     if (state == PS_TABLE_ABSENT && was_not_taken(refusal) && since_sent > RESEND_PAUSE)
-        start_sender(creation);
+        submit(new_table);
     return TRUE;
 }
 
-GTimeSpan ps_creation_pause(const PsCreation *creation)
+GTimeSpan ps_new_table_pause(const PsNewTable *new_table)
 {
-    return ps_watch_pause(&creation->watch);
+    return ps_table_wait_pause(&new_table->wait);
 }
 
-const char *ps_creation_table_name(const PsCreation *creation)
+const char *ps_new_table_table_name(const PsNewTable *new_table)
 {
-    return creation->watch.table;
+    return new_table->wait.table;
 }
 
-void ps_creation_free(PsCreation *creation)
+void ps_new_table_free(PsNewTable *new_table)
 {
-    g_cancellable_cancel(creation->abandoned);
-    g_thread_join(creation->sender);
-    g_object_unref(creation->abandoned);
-    g_clear_error(&creation->refusal);
-    g_free(creation);
+    ps_submission_free(new_table->submission);
+    ps_change_unref(new_table->change);
+    g_free(new_table);
 }

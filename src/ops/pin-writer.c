@@ -2,17 +2,18 @@
 
 #include "base/error.h"
 
-/* Half of what a default gateway serves at a time. */
+/* A server may have as few as 16 for all its clients. */
 #define CONNECTIONS 8
 #define REPORT_EVERY 64
 
-#define RETURN_WITHIN (3 * G_TIME_SPAN_SECOND)
-#define RETURN_PAUSE (10 * G_TIME_SPAN_MILLISECOND)
+/* Small, because a TSD that registers a name between its two cells leaves an orphan. */
+#define METRICS_A_BATCH 128
 
 typedef struct {
-    const PsSession *session;
+    const PsCluster *cluster;
     const PsUidTable *table;
     const GPtrArray *metrics;
+    guint batch_size;
 
     /* Atomic. */
     gint next;
@@ -21,93 +22,101 @@ typedef struct {
     gint stopped;
 } Work;
 
-/* Runs that race each add their own count, and `tsdb uid fsck` warns of the gap. So each returns
- * its surplus, the latest first. That is safe only while the counter is where this run left it. */
-static gboolean return_surplus(const PsSession *session, const PsUidTable *table, guint64 from,
-                               guint64 to, PsResult *result, GError **error)
+/* Racing runs each raise the counter by their whole need. */
+static void tell_of_gap(PsResult *result, guint64 first, guint64 last)
 {
-    g_autoptr(GBytes) row = ps_uid_table_counter_row();
-    g_autoptr(GBytes) expected = ps_key_from_number(sizeof from, from);
-    g_autoptr(GBytes) value = ps_key_from_number(sizeof to, to);
-    for (gint64 end = g_get_monotonic_time() + RETURN_WITHIN; g_get_monotonic_time() < end;) {
-        gboolean stored = FALSE;
-        /* Not repeated after a lost reply: by then the same count may be someone else's. */
-        if (!ps_gateway_check_and_put(session->gateway, &table->uids, row, expected, value, &stored,
-                                      NULL))
-            break;
-        if (stored)
-            return TRUE;
-        if (!ps_session_sleep(session, RETURN_PAUSE, error))
-            return FALSE;
-    }
-    ps_findings_add(result->findings, PS_NOTE, "uid-gap",
+    ps_findings_add(result->findings, PS_FINDING_UID_GAP,
                     "someone else drew UIDs at the same time, so those from %" G_GUINT64_FORMAT
-                    " to %" G_GUINT64_FORMAT " may stay unused, which does no harm",
-                    to + 1, from);
-    return TRUE;
+                    " to %" G_GUINT64_FORMAT " stay unused, which does no harm",
+                    first, last);
 }
 
-gboolean ps_reserve_uids(const PsSession *session, const PsUidTable *table, guint64 highest,
+gboolean ps_reserve_uids(const PsCluster *cluster, const PsUidTable *table, guint64 highest,
                          PsResult *result, GError **error)
 {
     g_autoptr(GBytes) row = ps_uid_table_counter_row();
-    PsAttempts attempts = ps_attempts_begin(session);
+    PsAttempts attempts = ps_attempts_begin(cluster);
     do {
         /* An increment whose reply was lost shows here, and is not made twice. */
         guint64 counter = 0;
-        if (!ps_uid_table_read_counter(session, table, &counter, error))
+        if (!ps_uid_table_read_counter(cluster, table, &counter, error))
             return FALSE;
         if (counter >= highest)
             return TRUE;
         guint64 wanted = highest - counter;
         gint64 reached = 0;
-        gboolean added = ps_gateway_increment(session->gateway, &table->uids, row, (gint64)wanted,
-                                              &reached, &attempts.cause);
+        gboolean added = ps_cluster_increment(cluster, &table->uids, row, (gint64)wanted, &reached,
+                                              &attempts.cause);
         result->changed |= added || ps_error_is_retryable(attempts.cause);
+        if (added && (guint64)reached > highest)
+            tell_of_gap(result, MAX(highest, reached - wanted) + 1, reached);
         if (added)
-            return (guint64)reached <= highest ||
-                   return_surplus(session, table, reached, MAX(highest, reached - wanted), result,
-                                  error);
+            return TRUE;
     } while (ps_attempts_again(&attempts, error));
     return FALSE;
 }
 
-/* `ours` says whether the cell holds `value` afterwards. */
-static gboolean claim(Work *work, const PsSession *session, const PsColumn *column, GBytes *row,
-                      GBytes *value, gboolean *stored, gboolean *ours, GError **error)
+static gboolean put_if_absent(Work *work, const PsCluster *cluster, const PsColumn *column,
+                              const GPtrArray *rows, const GPtrArray *values, gboolean *stored,
+                              GError **error)
 {
-    PsAttempts attempts = ps_attempts_begin(session);
-    while (!ps_gateway_check_and_put(session->gateway, column, row, NULL, value, stored,
-                                     &attempts.cause)) {
-        if (ps_error_is_retryable(attempts.cause))
+    PsAttempts attempts = ps_attempts_begin(cluster);
+    while (!ps_cluster_put_if_absent(cluster, column, rows, values, stored, &attempts.cause)) {
+        /* Part of a batch may have been stored before the rest was refused. */
+        if (ps_error_is_retryable(attempts.cause) || rows->len > 1)
             g_atomic_int_set(&work->may_have_written, TRUE);
         if (!ps_attempts_again(&attempts, error))
             return FALSE;
     }
-    *ours = *stored;
-    if (*stored) {
-        g_atomic_int_set(&work->may_have_written, TRUE);
-        return TRUE;
+    return TRUE;
+}
+
+/* Fills the empty cells of `column`, and marks those in `written`. Where a cell holds another
+ * value, its metric is dropped from `rows`, `values` and `written`. */
+static gboolean claim(Work *work, const PsCluster *cluster, const PsColumn *column, GPtrArray *rows,
+                      GPtrArray *values, gboolean *written, GError **error)
+{
+    gboolean stored[METRICS_A_BATCH] = {0};
+    if (rows->len > 0 && !put_if_absent(work, cluster, column, rows, values, stored, error))
+        return FALSE;
+    guint stored_count = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        stored_count += stored[i];
+        written[i] |= stored[i];
     }
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    g_ptr_array_add(rows, row);
-    g_autoptr(GPtrArray) found = ps_uid_table_get(session, column, rows, error);
-    *ours = found != NULL && found->pdata[0] != NULL && g_bytes_equal(found->pdata[0], value);
+    if (stored_count > 0)
+        g_atomic_int_set(&work->may_have_written, TRUE);
+    if (stored_count == rows->len)
+        return TRUE;
+
+    g_autoptr(GPtrArray) found = ps_cluster_get(cluster, column, rows, error);
+    for (guint i = rows->len; found != NULL && i-- > 0;) {
+        if (found->pdata[i] != NULL && g_bytes_equal(found->pdata[i], values->pdata[i]))
+            continue;
+        written[i] = written[rows->len - 1];
+        g_ptr_array_remove_index_fast(rows, i);
+        g_ptr_array_remove_index_fast(values, i);
+    }
     return found != NULL;
 }
 
-static gboolean register_metric(Work *work, const PsSession *session, const PsMetric *metric,
-                                gboolean *ours, GError **error)
+/* The reverse cells come first. With its forward cell alone, a TSD could give a UID to another
+ * name. */
+static gboolean register_batch(Work *work, const PsCluster *cluster, guint first, GError **error)
 {
-    g_autoptr(GBytes) name = ps_metric_name_to_stored(metric->name);
-    g_autoptr(GBytes) uid = ps_key_from_number(work->table->width, metric->uid);
-    gboolean reverse = FALSE;
-    gboolean forward = FALSE;
-    if (!claim(work, session, &work->table->names, uid, name, &reverse, ours, error) ||
-        (*ours && !claim(work, session, &work->table->uids, name, uid, &forward, ours, error)))
+    g_autoptr(GPtrArray) names = ps_keys_new();
+    g_autoptr(GPtrArray) uids = ps_keys_new();
+    for (guint i = first; i < MIN(first + work->batch_size, work->metrics->len); i++) {
+        const PsMetric *metric = work->metrics->pdata[i];
+        g_ptr_array_add(names, ps_metric_name_to_stored(metric->name));
+        g_ptr_array_add(uids, ps_key_from_number(work->table->width, metric->uid));
+    }
+    gboolean written[METRICS_A_BATCH] = {0};
+    if (!claim(work, cluster, &work->table->names, uids, names, written, error) ||
+        !claim(work, cluster, &work->table->uids, names, uids, written, error))
         return FALSE;
-    if (*ours && (reverse || forward))
-        g_atomic_int_inc(&work->written);
+    for (guint i = 0; i < names->len; i++)
+        g_atomic_int_add(&work->written, written[i]);
     return TRUE;
 }
 
@@ -115,27 +124,31 @@ static gboolean register_metric(Work *work, const PsSession *session, const PsMe
 static gpointer run_worker(gpointer data)
 {
     Work *work = data;
-    g_auto(PsSession) session = ps_session_fork(work->session, work->session->cancellable);
+    g_auto(PsCluster) cluster = ps_cluster_fork(work->cluster, work->cluster->cancellable);
     GError *error = NULL;
     while (!g_atomic_int_get(&work->stopped)) {
-        guint index = g_atomic_int_add(&work->next, 1);
+        guint index = g_atomic_int_add(&work->next, (gint)work->batch_size);
         if (index >= work->metrics->len)
             break;
         if (index % REPORT_EVERY == 0)
-            ps_session_report(&session, "pinning UIDs: %u of %u", index, work->metrics->len);
-        gboolean ours = FALSE;
-        if (!register_metric(work, &session, work->metrics->pdata[index], &ours, &error) || !ours)
+            ps_cluster_report(&cluster, "pinning UIDs: %u of %u", index, work->metrics->len);
+        if (!register_batch(work, &cluster, index, &error))
             g_atomic_int_set(&work->stopped, TRUE);
     }
     return error;
 }
 
-gboolean ps_register_metrics(const PsSession *session, const PsUidTable *table,
+gboolean ps_register_metrics(const PsCluster *cluster, const PsUidTable *table,
                              const GPtrArray *metrics, PsResult *result, GError **error)
 {
-    Work work = {session, table, metrics};
+    Work work = {
+        .cluster = cluster,
+        .table = table,
+        .metrics = metrics,
+        .batch_size = ps_cluster_batches_puts(cluster) ? METRICS_A_BATCH : 1,
+    };
     GThread *workers[CONNECTIONS];
-    guint count = MIN(CONNECTIONS, metrics->len);
+    guint count = MIN(CONNECTIONS, (metrics->len + work.batch_size - 1) / work.batch_size);
     for (guint i = 0; i < count; i++)
         workers[i] = g_thread_new("pin", run_worker, &work);
 
@@ -148,6 +161,8 @@ gboolean ps_register_metrics(const PsSession *session, const PsUidTable *table,
     result->pins.written += work.written;
     result->pins.present += work.written;
     result->changed |= work.may_have_written;
+    if (ps_error_is(failure, PS_ERROR_ACCESS_DENIED) && work.written == 0)
+        return ps_fail_with(error, &failure);
     return failure == NULL ||
            ps_fail(error, failure->code, "%s; %u of %u UIDs are pinned, and a rerun does the rest",
                    failure->message, result->pins.present, result->pins.planned);

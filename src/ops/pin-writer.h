@@ -4,13 +4,14 @@
  * UID. So whoever writes that cell owns the UID, and every step can be repeated. */
 #pragma once
 
-#include "plan/result.h"
 #include "ops/uid-table.h"
+#include "plan/result.h"
 
-/* Raises the counter to `highest`, if it is lower. */
-gboolean ps_reserve_uids(const PsSession *session, const PsUidTable *table, guint64 highest,
+/* Raises the counter to `highest` or past it, if it is lower. The counter is never lowered, since
+ * another run may have trusted the higher value. */
+gboolean ps_reserve_uids(const PsCluster *cluster, const PsUidTable *table, guint64 highest,
                          PsResult *result, GError **error);
 
-/* Stops without an error at a name or UID that someone else has taken. `metrics` holds PsMetric. */
-gboolean ps_register_metrics(const PsSession *session, const PsUidTable *table,
+/* Passes over a name or UID that someone else has taken. `metrics` holds PsMetric. */
+gboolean ps_register_metrics(const PsCluster *cluster, const PsUidTable *table,
                              const GPtrArray *metrics, PsResult *result, GError **error);

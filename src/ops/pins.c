@@ -3,22 +3,29 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ops/pin-writer.h"
+#include "plan/spare.h"
 
 #define METRICS_A_ROUND 4096
+#define ORPHANS_NAMED 10
+
+#define GRANT_WITHIN (15 * G_TIME_SPAN_SECOND)
+#define GRANT_PAUSE (50 * G_TIME_SPAN_MILLISECOND)
 
 /* What one look at the UID table found. */
 typedef struct {
     PsUidTable table;
-    GPtrArray *missing; /* PsMetric, borrowed */
+    GPtrArray *missing; /* PsMetric, borrowed: those not in place, with the conflicts */
     guint conflicts;
     char *first_conflict;
+    GPtrArray *orphans; /* PsMetric whose reverse cell is there, though the name has another UID */
     guint64 counter;
-    guint64 highest; /* of the plan */
+    guint64 highest; /* pinned or reserved by the plan */
 } Look;
 
 static void clear_look(Look *look)
 {
     g_clear_pointer(&look->missing, g_ptr_array_unref);
+    g_clear_pointer(&look->orphans, g_ptr_array_unref);
     g_clear_pointer(&look->first_conflict, g_free);
 }
 
@@ -43,7 +50,7 @@ static GBytes *if_other(GBytes *found, GBytes *wanted)
     return found != NULL && !g_bytes_equal(found, wanted) ? found : NULL;
 }
 
-static gboolean look_at(const PsSession *session, Look *look, const GPtrArray *metrics,
+static gboolean look_at(const PsCluster *cluster, Look *look, const GPtrArray *metrics,
                         GError **error)
 {
     g_autoptr(GPtrArray) names = ps_keys_new();
@@ -54,31 +61,35 @@ static gboolean look_at(const PsSession *session, Look *look, const GPtrArray *m
         g_ptr_array_add(uids, ps_key_from_number(look->table.width, metric->uid));
         look->highest = MAX(look->highest, metric->uid);
     }
-    g_autoptr(GPtrArray) forward = ps_uid_table_get(session, &look->table.uids, names, error);
+    g_autoptr(GPtrArray) forward = ps_cluster_get(cluster, &look->table.uids, names, error);
     g_autoptr(GPtrArray) reverse =
-        forward != NULL ? ps_uid_table_get(session, &look->table.names, uids, error) : NULL;
+        forward != NULL ? ps_cluster_get(cluster, &look->table.names, uids, error) : NULL;
     for (guint i = 0; reverse != NULL && i < metrics->len; i++) {
         GBytes *other_uid = if_other(forward->pdata[i], uids->pdata[i]);
         GBytes *other_name = if_other(reverse->pdata[i], names->pdata[i]);
-        if (other_uid != NULL || other_name != NULL) {
-            if (look->conflicts++ == 0)
-                look->first_conflict =
-                    explain_conflict(look, metrics->pdata[i], other_uid, other_name);
-        } else if (forward->pdata[i] == NULL || reverse->pdata[i] == NULL) {
+        if (other_uid != NULL && other_name == NULL && reverse->pdata[i] != NULL)
+            g_ptr_array_add(look->orphans, metrics->pdata[i]);
+        gboolean is_taken = other_uid != NULL || other_name != NULL;
+        if (is_taken && look->conflicts++ == 0)
+            look->first_conflict = explain_conflict(look, metrics->pdata[i], other_uid, other_name);
+        if (is_taken || forward->pdata[i] == NULL || reverse->pdata[i] == NULL)
             g_ptr_array_add(look->missing, metrics->pdata[i]);
-        }
     }
     return reverse != NULL;
 }
 
-static gboolean take_look(const PsSession *session, PsResult *result, Look *look, GError **error)
+static gboolean take_look(const PsCluster *cluster, PsResult *result, Look *look, GError **error)
 {
     PsPins *pins = &result->pins;
     clear_look(look);
-    *look =
-        (Look){ps_uid_table(pins->table->schema->name, result->spec->opentsdb.layout.metric_width),
-               g_ptr_array_new()};
-    if (!ps_uid_table_check_width(session, &look->table, error))
+    const PsOpenTsdb *opentsdb = &result->spec->opentsdb;
+    *look = (Look){
+        .table = ps_uid_table(pins->table->schema->name, opentsdb->layout.metric_width),
+        .missing = g_ptr_array_new(),
+        .orphans = g_ptr_array_new(),
+        .highest = ps_spare_last_reserved(opentsdb),
+    };
+    if (!ps_uid_table_check_width(cluster, &look->table, error))
         return FALSE;
 
     g_autoptr(GPtrArray) round = g_ptr_array_new();
@@ -89,68 +100,141 @@ static gboolean take_look(const PsSession *session, PsResult *result, Look *look
             g_ptr_array_add(round, metric);
         if (round->len < METRICS_A_ROUND && i + 1 < count)
             continue;
-        ps_session_report(session, "checking UIDs: %u of %u", i + 1 - round->len, count);
-        if (!look_at(session, look, round, error))
+        ps_cluster_report(cluster, "checking UIDs: %u of %u", i + 1 - round->len, count);
+        if (!look_at(cluster, look, round, error))
             return FALSE;
         g_ptr_array_set_size(round, 0);
     }
-    pins->present = pins->planned - look->missing->len - look->conflicts;
+    pins->present = pins->planned - look->missing->len;
     pins->inspected = TRUE;
-    /* Last, since whoever wrote the cells raised the counter first. */
-    return ps_uid_table_read_counter(session, &look->table, &look->counter, error);
+    g_clear_pointer(&pins->missing, g_ptr_array_unref);
+    pins->missing = g_ptr_array_ref(look->missing);
+    /* The counter is read after the cells. A writer raises it before it writes them, so an earlier
+     * read could show it below a pin that we then find. */
+    return ps_uid_table_read_counter(cluster, &look->table, &look->counter, error);
 }
 
-static void judge(const Look *look, PsTableResult *table, gboolean missing_is_work)
+/* We delete no cell, so OpenTSDB's own tool has to. */
+static void tell_of_orphans(const Look *look, GPtrArray *findings)
 {
+    g_autoptr(GString) cells = g_string_new(NULL);
+    for (guint i = 0; i < MIN(look->orphans->len, ORPHANS_NAMED); i++) {
+        const PsMetric *metric = look->orphans->pdata[i];
+        g_string_append_printf(cells, "%s%s to %.200s", i > 0 ? ", " : "",
+                               ps_uid_format(metric->uid, look->table.width).text, metric->name);
+    }
+    if (look->orphans->len > ORPHANS_NAMED)
+        g_string_append_printf(cells, ", and %u more", look->orphans->len - ORPHANS_NAMED);
+    ps_findings_add(
+        findings, PS_FINDING_UID_ORPHAN,
+        "a TSD registered a name first, which left a cell from UID to name unused: %s. "
+        "It does no harm, but `tsdb uid fsck` fails until `tsdb uid fsck fix` removes it",
+        cells->str);
+}
+
+/* Returns whether the pins have drifted. */
+static gboolean judge(const Look *look, PsTableResult *table, gboolean missing_is_work)
+{
+    guint drift_before = ps_findings_count(table->differences, PS_DRIFT);
     if (look->conflicts > 0)
         ps_findings_add(
-            table->differences, PS_DRIFT, "uid-conflict",
-            "%u planned UID%s cannot be pinned, as when a TSD came first: %s. A name is "
-            "never remapped: put the UIDs in use (see `hbase-presplit inventory`) into "
-            "the inventory, and plan again",
+            table->differences, PS_FINDING_UID_CONFLICT,
+            "%u planned UID%s cannot be pinned, as when a TSD came first: %s. A name is never "
+            "remapped, so adopt the live UIDs, which moves no cut: save `hbase-presplit export "
+            "--opentsdb-conf FILE` as live.cfg, run `plan` on this spec with `--from live.cfg "
+            "--output frozen.cfg`, and then `create frozen.cfg`",
             look->conflicts, ps_plural(look->conflicts), look->first_conflict);
     else if (!missing_is_work && look->missing->len > 0)
-        ps_findings_add(table->differences, PS_DRIFT, "uid-missing",
+        ps_findings_add(table->differences, PS_FINDING_UID_MISSING,
                         "%u planned UID%s not registered, first that of %s", look->missing->len,
                         look->missing->len == 1 ? " is" : "s are",
                         ((const PsMetric *)look->missing->pdata[0])->name);
     else if (!missing_is_work && look->counter < look->highest)
-        ps_findings_add(table->differences, PS_DRIFT, "uid-counter",
-                        "the metric counter is at %" G_GUINT64_FORMAT ", below the pinned UID "
+        ps_findings_add(table->differences, PS_FINDING_UID_COUNTER,
+                        "the metric counter is at %" G_GUINT64_FORMAT ", below the planned UID "
                         "%" G_GUINT64_FORMAT ", so a TSD would draw UIDs that are taken",
                         look->counter, look->highest);
-    if (ps_findings_count(table->differences, PS_DRIFT) > 0)
-        table->state = PS_STATE_DRIFT;
-}
-
-gboolean ps_pins_verify(const PsSession *session, PsResult *result, gboolean missing_is_work,
-                        GError **error)
-{
-    PsTableResult *table = result->pins.table;
-    if (table == NULL || table->state != PS_STATE_UNCHANGED)
-        return TRUE;
-    g_auto(Look) look = {0};
-    if (!take_look(session, result, &look, error))
+    if (look->orphans->len > 0)
+        tell_of_orphans(look, table->differences);
+    if (ps_findings_count(table->differences, PS_DRIFT) == drift_before)
         return FALSE;
-    judge(&look, table, missing_is_work);
-    result->pins.complete =
-        result->pins.present == result->pins.planned && look.counter >= look.highest;
+    table->state = PS_STATE_DRIFT;
     return TRUE;
 }
 
-gboolean ps_pins_apply(const PsSession *session, PsResult *result, GError **error)
+static gboolean can_hold_pins(const PsLiveTable *live)
 {
-    if (result->pins.table == NULL || result->pins.complete)
+    return live != NULL && live->schema != NULL &&
+           ps_schema_find_family(live->schema, "id") != NULL &&
+           ps_schema_find_family(live->schema, "name") != NULL;
+}
+
+/* Such a table has drift of its own. */
+static gboolean is_unreadable(const PsTableResult *table)
+{
+    const PsLiveTable *live = table->live;
+    if (live == NULL || live->state == PS_TABLE_ABSENT)
+        return FALSE;
+    for (guint i = 0; i < table->differences->len; i++)
+        if (((const PsFinding *)table->differences->pdata[i])->code == PS_FINDING_REGION_UNASSIGNED)
+            return TRUE;
+    return live->state != PS_TABLE_ENABLED || live->schema == NULL || live->regions == NULL;
+}
+
+gboolean ps_pins_verify(const PsCluster *cluster, PsResult *result, gboolean missing_is_work,
+                        GError **error)
+{
+    PsTableResult *table = result->pins.table;
+    PsPins *pins = &result->pins;
+    if (table == NULL)
         return TRUE;
+    pins->unreadable = is_unreadable(table);
+    if (pins->unreadable)
+        return TRUE;
+    guint to_pin = pins->planned;
+    if (can_hold_pins(table->live)) {
+        g_auto(Look) look = {0};
+        if (!take_look(cluster, result, &look, error))
+            return FALSE;
+        judge(&look, table, missing_is_work);
+        pins->complete = pins->present == pins->planned && look.counter >= look.highest;
+        to_pin = look.missing->len - look.conflicts;
+        if (to_pin == 0 && look.counter >= look.highest)
+            return TRUE;
+    }
+    ps_changes_add(
+        result->changes,
+        &(PsChange){.kind = PS_CHANGE_PIN, .table = table->schema->name, .count = to_pin});
+    return TRUE;
+}
+
+static gboolean pin(const PsCluster *cluster, PsResult *result, Look *look, GError **error)
+{
+    return take_look(cluster, result, look, error) &&
+           (look->conflicts > 0 ||
+            (ps_reserve_uids(cluster, &look->table, look->highest, result, error) &&
+             ps_register_metrics(cluster, &look->table, look->missing, result, error) &&
+             take_look(cluster, result, look, error)));
+}
+
+gboolean ps_pins_apply(const PsCluster *cluster, PsResult *result, GError **error)
+{
+    PsChange *change = ps_changes_find(result->changes, PS_CHANGE_PIN);
+    if (change == NULL)
+        return TRUE;
+    /* HBase gives a table's creator all rights on it, but only after the table is there. */
+    gboolean awaits_grant = result->pins.table->state == PS_STATE_CREATED;
+    gint64 end = g_get_monotonic_time() + MAX(GRANT_WITHIN, cluster->wait);
     g_auto(Look) look = {0};
-    if (!take_look(session, result, &look, error))
-        return FALSE;
-    if (look.conflicts == 0 &&
-        (!ps_reserve_uids(session, &look.table, look.highest, result, error) ||
-         !ps_register_metrics(session, &look.table, look.missing, result, error) ||
-         !take_look(session, result, &look, error)))
-        return FALSE;
-    judge(&look, result->pins.table, FALSE);
-    result->pins.complete = result->pins.table->state != PS_STATE_DRIFT;
+    for (g_autoptr(GError) cause = NULL; !pin(cluster, result, &look, &cause);
+         g_clear_error(&cause)) {
+        if (!awaits_grant || !ps_error_is(cause, PS_ERROR_ACCESS_DENIED) ||
+            g_get_monotonic_time() >= end)
+            return ps_fail_with(error, &cause);
+        ps_cluster_report(cluster, "waiting for the creator's rights on %s", look.table.uids.table);
+        if (!ps_cluster_sleep(cluster, GRANT_PAUSE, error))
+            return FALSE;
+    }
+    change->done = result->pins.complete = !judge(&look, result->pins.table, FALSE);
     return TRUE;
 }

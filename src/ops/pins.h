@@ -2,12 +2,13 @@
  * plan without pins, and put what differs among the UID table's differences. */
 #pragma once
 
-#include "plan/result.h"
 #include "cluster/cluster.h"
+#include "plan/result.h"
 
-/* Comes after the UID table was inspected. */
-gboolean ps_pins_verify(const PsSession *session, PsResult *result, gboolean missing_is_work,
+/* Comes after the UID table was inspected. Adds a change to the result if there is work to do. */
+gboolean ps_pins_verify(const PsCluster *cluster, PsResult *result, gboolean missing_is_work,
                         GError **error);
 
-/* Registers those that are missing, unless any is taken, and reads all back. */
-gboolean ps_pins_apply(const PsSession *session, PsResult *result, GError **error);
+/* Registers those that are missing, and reads all back. It writes nothing if a name or UID is taken
+ * at the start, and carries on past one that is taken meanwhile. */
+gboolean ps_pins_apply(const PsCluster *cluster, PsResult *result, GError **error);

@@ -1,204 +1,122 @@
-/* A metric's rows lie oldest first, so the scan jumps over most of them. The window ends at the
- * table's newest hour, which is known only at the end. So series are kept by the hour in which each
- * was last seen, and added up afterwards. */
 #include "ops/survey.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
-#include "base/text.h"
+#include "ops/survey-window.h"
 
-#define SMALLEST_BATCH 128
-#define LARGEST_BATCH 4096
-
-typedef struct {
-    PsRowPrefix last_seen;
-    guint series;
-} Count;
+#define REPORT_EVERY 8192
+#define FIRST_PRUNING 65536
 
 typedef struct {
-    const PsSession *session;
-    const char *table;
-    const PsLayout *layout;
-    PsSurveyScope scope;
-    PsSurvey *survey;
+    PsPointRows rows;
+    guint64 max_rows;
+    guint64 rows_read;
+    GError *failure;
 
-    PsRowPrefix current; /* the bucket and metric that `series` is about */
-    gboolean probed;     /* its newest row is known */
-    GHashTable *series;  /* tags to the hour of their last row */
-    GArray *counts;      /* Count */
+    /* Of the bucket and metric that the scan is in. A series has a row in each hour, and is known
+     * by a hash of its tags, which takes a tenth of the memory that a set of the tags would. */
+    PsRowPrefix current;
+    GArray *hashes; /* guint64 */
+    guint prune_at;
 } Walk;
 
-static guint hash_bytes(gconstpointer bytes)
+/* FNV-1a. Two of five million series share a value about once in a million surveys. */
+static guint64 hash_tags(const PsKeyLayout *layout, GBytes *key)
 {
-    gsize size = 0;
-    gconstpointer data = g_bytes_get_data((GBytes *)bytes, &size);
-    return ps_text_hash(data, size);
-}
-
-static guint32 window_start(const Walk *walk)
-{
-    guint64 span = (guint64)(walk->scope.hours - 1) * PS_HOUR_SECONDS;
-    return walk->survey->latest_hour > span ? walk->survey->latest_hour - span : 0;
-}
-
-/* A row from a clock that is far ahead must not move the window. */
-static guint32 horizon(const Walk *walk)
-{
-    return walk->scope.now + PS_HOUR_SECONDS;
-}
-
-static void close_metric(Walk *walk)
-{
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    GHashTableIter each;
-    gpointer hour = NULL;
-    for (g_hash_table_iter_init(&each, walk->series); g_hash_table_iter_next(&each, NULL, &hour);) {
-        Count count = {{walk->current.bucket, walk->current.uid, GPOINTER_TO_UINT(hour)}};
-        if (count.last_seen.hour < window_start(walk))
-            continue;
-        if (!g_hash_table_contains(places, hour)) {
-            g_hash_table_insert(places, hour, GUINT_TO_POINTER(walk->counts->len));
-            g_array_append_val(walk->counts, count);
-        }
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, hour));
-        g_array_index(walk->counts, Count, place).series++;
-    }
-    g_hash_table_remove_all(walk->series);
-    walk->probed = FALSE;
-}
-
-/* FALSE for a row that contradicts the layout. */
-static gboolean take_row(Walk *walk, GBytes *key, PsRowPrefix *prefix)
-{
-    PsSurvey *survey = walk->survey;
-    if (!ps_layout_parse_row(walk->layout, key, prefix)) {
-        if (survey->misfits++ == 0)
-            survey->first_misfit = g_bytes_ref(key);
-        return FALSE;
-    }
-    if (prefix->bucket != walk->current.bucket || prefix->uid != walk->current.uid)
-        close_metric(walk);
-    walk->current = *prefix;
-    /* Metric 0 holds the global annotations. */
-    if (prefix->uid == 0 || prefix->hour > horizon(walk))
-        return TRUE;
-    survey->latest_hour = MAX(survey->latest_hour, prefix->hour);
     gsize size = 0;
     const guint8 *bytes = g_bytes_get_data(key, &size);
-    gsize tags = walk->layout->salt_width + walk->layout->metric_width + PS_HOUR_BYTES;
-    if (prefix->hour >= window_start(walk))
-        g_hash_table_insert(walk->series, g_bytes_new(bytes + tags, size - tags),
-                            GUINT_TO_POINTER(prefix->hour));
-    return TRUE;
+    guint64 hash = G_GUINT64_CONSTANT(0xCBF29CE484222325);
+    for (gsize i = layout->salt_width + layout->metric_width + PS_HOUR_BYTES; i < size; i++)
+        hash = (hash ^ bytes[i]) * G_GUINT64_CONSTANT(0x100000001B3);
+    return hash;
 }
 
-static GBytes *key_at(const Walk *walk, guint32 hour)
+static int compare_hashes(gconstpointer a, gconstpointer b)
 {
-    guint8 bytes[PS_MAX_PREFIX_BYTES];
-    PsRowPrefix prefix = {walk->current.bucket, walk->current.uid, hour};
-    return g_bytes_new(bytes, ps_layout_put_prefix(walk->layout, prefix, bytes));
+    guint64 left = *(const guint64 *)a;
+    guint64 right = *(const guint64 *)b;
+    return (left > right) - (left < right);
 }
 
-/* Without this, years of a metric's rows would each seem the newest as they came. */
-static gboolean probe_newest_row(Walk *walk, GError **error)
+static void drop_repeats(Walk *walk)
 {
-    if (walk->probed || walk->survey->latest_hour >= walk->scope.now)
-        return TRUE;
-    walk->probed = TRUE;
-    g_autoptr(GBytes) top = key_at(walk, horizon(walk) + 1);
-    g_autoptr(GBytes) bottom = key_at(walk, 0);
-    PsScan scan = {{walk->table}, top, bottom, 1, .reversed = TRUE, .keys_only = TRUE};
-    g_autoptr(GPtrArray) rows = ps_session_scan(walk->session, &scan, error);
-    PsRowPrefix newest;
-    if (rows != NULL && rows->len > 0 && walk->current.uid != 0 &&
-        ps_layout_parse_row(walk->layout, ((const PsRow *)rows->pdata[0])->key, &newest))
-        walk->survey->latest_hour = MAX(walk->survey->latest_hour, newest.hour);
-    return rows != NULL;
+    g_array_sort(walk->hashes, compare_hashes);
+    guint64 *hashes = (guint64 *)(gpointer)walk->hashes->data;
+    guint kept = 0;
+    for (guint i = 0; i < walk->hashes->len; i++)
+        if (kept == 0 || hashes[kept - 1] != hashes[i])
+            hashes[kept++] = hashes[i];
+    g_array_set_size(walk->hashes, kept);
+    walk->prune_at = MAX(FIRST_PRUNING, 2 * kept);
 }
 
-/* Past the rows that share the salt and metric bytes of `key`. */
-static GBytes *skip_prefix(const Walk *walk, GBytes *key)
+static gboolean close_metric(Walk *walk)
 {
-    gsize size = MIN(g_bytes_get_size(key), walk->layout->salt_width + walk->layout->metric_width);
-    GByteArray *bytes = g_byte_array_append(g_byte_array_new(), g_bytes_get_data(key, NULL), size);
-    g_byte_array_append(bytes, (const guint8 *)"\xFF\xFF\xFF\xFF", PS_HOUR_BYTES);
-    return g_byte_array_free_to_bytes(bytes);
+    drop_repeats(walk);
+    PsMetric metric = {
+        .name = "",
+        .load = walk->hashes->len,
+        .uid = walk->current.uid,
+        .bucket = walk->current.bucket,
+    };
+    g_array_set_size(walk->hashes, 0);
+    return metric.load == 0 || ps_inventory_add(walk->rows.survey->series, metric, &walk->failure);
 }
 
-/* Takes a batch, and gives in `jump` a key worth skipping to, if there is one. */
-static gboolean take_batch(Walk *walk, const GPtrArray *rows, GBytes **jump, GError **error)
+static gboolean take_row(gpointer data, PsRowPrefix prefix, GBytes *key)
 {
-    gboolean any_fits = FALSE;
-    gboolean last_fits = FALSE;
-    PsRowPrefix prefix = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        last_fits = take_row(walk, ((const PsRow *)rows->pdata[i])->key, &prefix);
-        any_fits |= last_fits;
-    }
-    walk->survey->rows_read += rows->len;
-    if (rows->len > 0 && (!any_fits || (last_fits && prefix.hour > horizon(walk))))
-        *jump = skip_prefix(walk, ((const PsRow *)rows->pdata[rows->len - 1])->key);
-    else if (last_fits && !probe_newest_row(walk, error))
+    Walk *walk = data;
+    if (++walk->rows_read > walk->max_rows)
+        return ps_fail(&walk->failure, PS_ERROR_LIMIT,
+                       "%s has more than %" G_GUINT64_FORMAT " rows to read; raise --max-rows or "
+                       "lower --hours",
+                       walk->rows.table, walk->max_rows);
+    if (walk->rows_read % REPORT_EVERY == 0)
+        ps_cluster_report(walk->rows.cluster, "%s: %" G_GUINT64_FORMAT " row keys read",
+                          walk->rows.table, walk->rows_read);
+    if ((prefix.bucket != walk->current.bucket || prefix.uid != walk->current.uid) &&
+        !close_metric(walk))
         return FALSE;
-    else if (last_fits)
-        *jump = key_at(walk, window_start(walk));
+    walk->current = prefix;
+    guint64 hash = hash_tags(walk->rows.layout, key);
+    g_array_append_val(walk->hashes, hash);
+    if (walk->hashes->len >= walk->prune_at)
+        drop_repeats(walk);
     return TRUE;
 }
 
-static gboolean walk_rows(Walk *walk, GError **error)
+/* Only opentsdb.conf is sure: without it, any table can be named as the data table. */
+static PsRowKind kind_of_rows(const PsOpenTsdb *opentsdb, const char *table)
 {
-    PsSurvey *survey = walk->survey;
-    g_autoptr(GBytes) start = NULL;
-    for (guint batch = SMALLEST_BATCH; survey->rows_read <= walk->scope.max_rows;) {
-        ps_session_report(walk->session, "%s: %" G_GUINT64_FORMAT " row keys read", walk->table,
-                          survey->rows_read);
-        guint limit = MIN(batch, walk->scope.max_rows - survey->rows_read + 1);
-        PsScan scan = {{walk->table}, start, .limit = limit, .keys_only = TRUE};
-        g_autoptr(GPtrArray) rows = ps_session_scan(walk->session, &scan, error);
-        g_autoptr(GBytes) jump = NULL;
-        if (rows == NULL || !take_batch(walk, rows, &jump, error))
-            return FALSE;
-        survey->complete = rows->len < limit;
-        if (survey->complete)
-            break;
-        g_bytes_unref(start);
-        start = ps_key_successor(((const PsRow *)rows->pdata[limit - 1])->key);
-        batch = MIN(batch * 2, LARGEST_BATCH);
-        if (jump != NULL && ps_key_compare(jump, start) > 0) {
-            g_bytes_unref(start);
-            start = g_steal_pointer(&jump);
-            batch = SMALLEST_BATCH;
-        }
-    }
-    close_metric(walk);
-    return TRUE;
+    if (g_ptr_array_find_with_equal_func(opentsdb->rollup_tables, table, g_str_equal, NULL))
+        return PS_ROWS_ROLLED_UP;
+    const char *data = ps_table_name_canonical(opentsdb->table_names[PS_ROLE_DATA]);
+    return opentsdb->conf_path != NULL && g_str_equal(table, data) ? PS_ROWS_HOURLY
+                                                                   : PS_ROWS_UNKNOWN;
 }
 
-static gboolean add_up(const Walk *walk, PsInventory *series, GError **error)
-{
-    for (guint i = 0; i < walk->counts->len; i++) {
-        const Count *count = &g_array_index(walk->counts, Count, i);
-        PsMetric metric = {"", count->series, count->last_seen.uid, 0, count->last_seen.bucket};
-        guint length = series->metrics->len;
-        PsMetric *last = length > 0 ? ps_inventory_at(series, length - 1) : NULL;
-        if (count->last_seen.hour < window_start(walk))
-            continue;
-        if (last != NULL && last->uid == metric.uid && last->bucket == metric.bucket)
-            last->load += metric.load;
-        else if (!ps_inventory_add(series, metric, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-gboolean ps_survey_table(const PsSession *session, const char *table, const PsLayout *layout,
+gboolean ps_survey_table(const PsCluster *cluster, const PsOpenTsdb *opentsdb, const char *table,
                          PsSurveyScope scope, PsSurvey *survey, GError **error)
 {
-    g_autoptr(GHashTable) series =
-        g_hash_table_new_full(hash_bytes, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
-    Walk walk = {session, table, layout, scope, survey, .series = series, .counts = counts};
-    *survey = (PsSurvey){ps_inventory_new(table)};
+    *survey = (PsSurvey){.series = ps_inventory_new(table)};
     survey->series->has_loads = TRUE;
-    survey->series->by_bucket = layout->salt_width > 0;
-    return walk_rows(&walk, error) && add_up(&walk, survey->series, error);
+    survey->series->by_bucket = opentsdb->layout.salt_width > 0;
+    g_autoptr(GArray) hashes = g_array_new(FALSE, FALSE, sizeof(guint64));
+    Walk walk = {
+        .rows = {.cluster = cluster, .table = table, .layout = &opentsdb->layout, .survey = survey},
+        .max_rows = scope.max_rows,
+        .hashes = hashes,
+    };
+    ps_cluster_report(cluster, "%s: looking for its newest rows", table);
+    PsWindow window;
+    if (!ps_find_window(&walk.rows, kind_of_rows(opentsdb, table), scope.hours, scope.now, &window,
+                        error))
+        return FALSE;
+    survey->latest_hour = window.end;
+    survey->span = window.span;
+    if (window.end != 0 && !ps_point_rows_each(&walk.rows, window.period, NULL, scope.max_rows + 1,
+                                               take_row, &walk, error))
+        return FALSE;
+    return (walk.failure == NULL && close_metric(&walk)) || ps_fail_with(error, &walk.failure);
 }

@@ -1,8 +1,9 @@
 /* Counts the series of each metric in a live data table, reading keys only. */
 #pragma once
 
-#include "opentsdb/series-counts.h"
 #include "cluster/cluster.h"
+#include "opentsdb/series-counts.h"
+#include "plan/spec.h"
 
 typedef struct {
     guint hours;      /* back from the newest row */
@@ -10,5 +11,8 @@ typedef struct {
     guint32 now;      /* the start of the present hour */
 } PsSurveyScope;
 
-gboolean ps_survey_table(const PsSession *session, const char *table, const PsLayout *layout,
+/* Fails with PS_ERROR_LIMIT if the counted hours hold more rows than the scope allows, since half
+ * a survey would put all the cuts among the first metrics. The caller clears `survey` either way.
+ */
+gboolean ps_survey_table(const PsCluster *cluster, const PsOpenTsdb *opentsdb, const char *table,
                          PsSurveyScope scope, PsSurvey *survey, GError **error);

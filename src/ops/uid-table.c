@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/finding.h"
 #include "base/text.h"
-#include "ops/inspect.h"
+#include "cluster/tables.h"
 
 #define PAGE_ROWS 4096
 
@@ -13,28 +13,17 @@ PsUidTable ps_uid_table(const char *name, guint width)
     return (PsUidTable){{name, "id", "metrics"}, {name, "name", "metrics"}, width};
 }
 
-GPtrArray *ps_uid_table_get(const PsSession *session, const PsColumn *column, const GPtrArray *rows,
-                            GError **error)
-{
-    GPtrArray *values = NULL;
-    PsAttempts attempts = ps_attempts_begin(session);
-    while ((values = ps_gateway_get(session->gateway, column, rows, &attempts.cause)) == NULL)
-        if (!ps_attempts_again(&attempts, error))
-            return NULL;
-    return values;
-}
-
 GBytes *ps_uid_table_counter_row(void)
 {
     return ps_key_from_number(1, 0);
 }
 
-gboolean ps_uid_table_read_counter(const PsSession *session, const PsUidTable *table,
+gboolean ps_uid_table_read_counter(const PsCluster *cluster, const PsUidTable *table,
                                    guint64 *counter, GError **error)
 {
     g_autoptr(GPtrArray) rows = ps_keys_new();
     g_ptr_array_add(rows, ps_uid_table_counter_row());
-    g_autoptr(GPtrArray) values = ps_uid_table_get(session, &table->uids, rows, error);
+    g_autoptr(GPtrArray) values = ps_cluster_get(cluster, &table->uids, rows, error);
     if (values == NULL)
         return FALSE;
     GBytes *value = values->pdata[0];
@@ -56,10 +45,10 @@ static gboolean check_row_width(const PsUidTable *table, const PsRow *row, GErro
                    table->names.table, width, ps_plural(width), table->width);
 }
 
-gboolean ps_uid_table_check_width(const PsSession *session, const PsUidTable *table, GError **error)
+gboolean ps_uid_table_check_width(const PsCluster *cluster, const PsUidTable *table, GError **error)
 {
     g_autoptr(GPtrArray) rows =
-        ps_session_scan(session, &(PsScan){table->names, .limit = 1}, error);
+        ps_cluster_scan(cluster, &(PsScan){table->names, .limit = 1}, error);
     return rows != NULL && (rows->len == 0 || check_row_width(table, rows->pdata[0], error));
 }
 
@@ -79,7 +68,7 @@ static gboolean add_metrics(const PsUidTable *table, const GPtrArray *rows, PsIn
 }
 
 /* A TSD that loses the race for a name leaves a reverse cell that no forward cell points to. */
-static gboolean unname_orphans(const PsSession *session, const PsUidTable *table,
+static gboolean unname_orphans(const PsCluster *cluster, const PsUidTable *table,
                                PsInventory *metrics, guint first, GError **error)
 {
     g_autoptr(GPtrArray) names = ps_keys_new();
@@ -88,7 +77,7 @@ static gboolean unname_orphans(const PsSession *session, const PsUidTable *table
         /* HBase has no empty row key. */
         g_ptr_array_add(names, *name ? ps_metric_name_to_stored(name) : ps_uid_table_counter_row());
     }
-    g_autoptr(GPtrArray) uids = ps_uid_table_get(session, &table->uids, names, error);
+    g_autoptr(GPtrArray) uids = ps_cluster_get(cluster, &table->uids, names, error);
     for (guint i = 0; uids != NULL && i < uids->len; i++) {
         PsMetric *metric = ps_inventory_at(metrics, first + i);
         g_autoptr(GBytes) uid = ps_key_from_number(table->width, metric->uid);
@@ -98,30 +87,42 @@ static gboolean unname_orphans(const PsSession *session, const PsUidTable *table
     return uids != NULL;
 }
 
-PsInventory *ps_uid_table_read_metrics(const PsSession *session, const PsUidTable *table,
-                                       GPtrArray *findings, GError **error)
+PsInventory *ps_uid_table_scan_metrics(const PsCluster *cluster, const PsUidTable *table,
+                                       GError **error)
 {
     g_autoptr(PsInventory) metrics = ps_inventory_new(table->names.table);
-    PsWatch watch = ps_watch_begin(table->names.table, 0);
-    if (!ps_watch_look(&watch, session, error))
-        return NULL;
-    if (watch.state != PS_TABLE_ENABLED) {
-        ps_findings_add(findings, PS_NOTE, "names-unknown",
-                        "the UID table %s is %s, so metrics have no names", table->names.table,
-                        watch.state == PS_TABLE_ABSENT ? "missing" : "not enabled");
-        return g_steal_pointer(&metrics);
-    }
     for (g_autoptr(GBytes) start = NULL;;) {
         guint first = metrics->metrics->len;
-        ps_session_report(session, "%s: %u metric names read", table->names.table, first);
+        ps_cluster_report(cluster, "%s: %u metric names read", table->names.table, first);
         PsScan scan = {table->names, start, .limit = PAGE_ROWS};
-        g_autoptr(GPtrArray) rows = ps_session_scan(session, &scan, error);
+        g_autoptr(GPtrArray) rows = ps_cluster_scan(cluster, &scan, error);
         if (rows == NULL || !add_metrics(table, rows, metrics, error) ||
-            !unname_orphans(session, table, metrics, first, error))
+            !unname_orphans(cluster, table, metrics, first, error))
             return NULL;
         if (rows->len < PAGE_ROWS)
             return g_steal_pointer(&metrics);
         g_bytes_unref(start);
         start = ps_key_successor(((const PsRow *)rows->pdata[PAGE_ROWS - 1])->key);
     }
+}
+
+PsInventory *ps_uid_table_read_metrics(const PsCluster *cluster, const PsUidTable *table,
+                                       GPtrArray *findings, GError **error)
+{
+    g_autoptr(PsLiveTable) live = ps_live_table_new(table->names.table);
+    if (!ps_cluster_read_states(cluster, &live, 1, error))
+        return NULL;
+    const char *reason = live->state == PS_TABLE_ABSENT ? "is missing" : "is not enabled";
+    if (live->state == PS_TABLE_ENABLED) {
+        g_autoptr(GError) cause = NULL;
+        PsInventory *metrics = ps_uid_table_scan_metrics(cluster, table, &cause);
+        if (metrics == NULL && !ps_error_is(cause, PS_ERROR_ACCESS_DENIED))
+            g_propagate_error(error, g_steal_pointer(&cause));
+        if (cause == NULL)
+            return metrics;
+        reason = "may not be read by this user";
+    }
+    ps_findings_add(findings, PS_FINDING_NAMES_UNKNOWN,
+                    "the UID table %s %s, so metrics have no names", live->name, reason);
+    return ps_inventory_new(live->name);
 }

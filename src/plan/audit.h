@@ -1,17 +1,17 @@
-/* Judges a live table's regions by OpenTSDB's key layout and by the load that they get. */
+/* Judges a live table by its keys and its load, and works out what would cure it. */
 #pragma once
 
+#include "plan/audit-merges.h"
 #include "plan/result.h"
-#include "opentsdb/series-counts.h"
 
 typedef struct {
-    PsSurvey *survey;              /* the audit takes its series */
-    const PsInventory *registered; /* the metrics in the UID table; may be empty */
-    const PsInventory *inventory;  /* the spec's; may be NULL */
-    PsUidRange range;              /* the spec's */
-    guint regions;                 /* the spec's, or 0 */
-    guint32 hour;
+    const PsInventory *inventory; /* the spec's; may be NULL */
+    PsUidRange range;             /* the spec's */
+    guint regions;                /* that the user asked for, or 0 */
+    guint32 now;                  /* the start of the present hour */
+    PsReshapeFacts facts;
 } PsAuditEvidence;
 
-/* `table` is enabled, and its splits are the live ones. Fills its forecast, audit and findings. */
-void ps_audit(PsTableResult *table, const PsAuditEvidence *evidence);
+/* `table` is enabled, has its `live` regions, and its splits are those. Takes the measurement, and
+ * fills the table's forecast, audit and findings. */
+void ps_audit(PsTableResult *table, PsMeasurement *measurement, const PsAuditEvidence *evidence);

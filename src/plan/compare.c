@@ -1,58 +1,98 @@
 #include "plan/compare.h"
 
-#include "model/setting.h"
+#include "base/text.h"
+#include "plan/change-values.h"
+#include "plan/change-words.h"
+#include "plan/compare-changes.h"
+#include "plan/compare-values.h"
 
-static char *show(const PsSetting *setting, const char *stored)
+static void describe_set(const PsChange *change, GPtrArray *differences)
 {
-    if (stored == NULL)
-        return g_strdup("not set");
-    return setting != NULL ? ps_setting_format(setting, stored) : g_strdup_printf("\"%s\"", stored);
+    const char *actual = ps_change_effective_from(change);
+    g_autofree char *place = ps_change_describe_place(change);
+    g_autofree char *found = ps_change_describe_value(change, actual);
+    g_autofree char *wanted = ps_change_describe_value(change, change->to);
+    PsFinding *finding = ps_findings_add(differences, PS_FINDING_SETTING_DIFFERS,
+                                         "%s is %s, but the spec says %s", place, found, wanted);
+    ps_finding_set_setting(finding, change->family, change->key, change->to, actual);
 }
 
-/* `settings` is NULL where no key has a meaning that we know. */
-static void compare_values(GTree *planned, GTree *live, const PsSetting *settings,
-                           const char *owner, GPtrArray *differences)
+/* A value that `apply` never removes counts as an extra family does, so that `apply` can end clean.
+ * The file tracker is the master's choice, and never drift. */
+static void describe_extra(const PsChange *change, PsCompareMode mode, GPtrArray *differences)
 {
-    for (GTreeNode *node = g_tree_node_first(planned); node; node = g_tree_node_next(node)) {
-        const char *key = g_tree_node_key(node);
-        const char *wanted = g_tree_node_value(node);
-        const char *found = g_tree_lookup(live, key);
-        const PsSetting *setting = settings != NULL ? ps_setting_by_key(settings, key) : NULL;
-        if (found == NULL && setting != NULL)
-            found = setting->default_value;
-        if (found != NULL && (setting != NULL ? ps_setting_same(setting, wanted, found)
-                                              : g_str_equal(wanted, found)))
-            continue;
-        g_autofree char *wanted_text = show(setting, wanted);
-        g_autofree char *found_text = show(setting, found);
-        ps_findings_add(differences, PS_DRIFT, "setting-differs",
-                        "%s%s is %s, but the spec says %s", owner,
-                        setting != NULL ? setting->name : key, found_text, wanted_text);
-    }
+    gboolean is_kept = mode.exact && change->kind == PS_CHANGE_EXTRA_VALUE;
+    gboolean is_drift = is_kept ? mode.strict && !g_str_equal(change->key, PS_FILE_TRACKER_KEY)
+                                : change->kind == PS_CHANGE_UNSET;
+    g_autofree char *place = ps_change_describe_place(change);
+    g_autofree char *found = ps_change_describe_value(change, change->from);
+    PsFinding *finding =
+        ps_findings_add_as(differences, PS_FINDING_SETTING_EXTRA, is_drift ? PS_DRIFT : PS_NOTE,
+                           "%s is %s, which the spec does not declare%s%s", place, found,
+                           is_kept ? "; `apply` never removes a value for " : "",
+                           is_kept ? ps_key_kept_for(change->key) : "");
+    ps_finding_set_setting(finding, change->family, change->key, ps_change_default(change),
+                           change->from);
 }
 
-static void compare_schemas(const PsSchema *planned, const PsSchema *live, PsSeverity of_extras,
-                            GPtrArray *differences)
+static void describe_value(const PsChange *change, PsCompareMode mode, GPtrArray *differences)
 {
-    for (guint i = 0; i < planned->families->len; i++) {
-        const PsFamily *wanted = planned->families->pdata[i];
-        const PsFamily *found = ps_schema_find_family(live, wanted->name);
-        if (found == NULL) {
-            ps_findings_add(differences, PS_DRIFT, "family-missing", "family %s is missing",
-                            wanted->name);
-            continue;
-        }
-        g_autofree char *owner = g_strdup_printf("family %s: ", wanted->name);
-        compare_values(wanted->values, found->values, ps_family_settings, owner, differences);
-        compare_values(wanted->configuration, found->configuration, NULL, owner, differences);
-    }
+    if (mode.changes_are_work && change->kind != PS_CHANGE_EXTRA_VALUE)
+        return;
+    if (change->kind == PS_CHANGE_SET)
+        describe_set(change, differences);
+    else
+        describe_extra(change, mode, differences);
+}
+
+static void describe_uid_ttl(const PsChange *change, GPtrArray *differences)
+{
+    g_autofree char *found = ps_change_describe_value(change, change->from);
+    PsFinding *finding =
+        ps_findings_add(differences, PS_FINDING_SETTING_DIFFERS,
+                        "family %s of the UID table %s: ttl is %s, so OpenTSDB's names will "
+                        "expire; it must be forever",
+                        change->family, change->table, found);
+    ps_finding_set_setting(finding, change->family, change->key, PS_TTL_FOREVER, change->from);
+}
+
+void ps_compare_uid_ttl(const PsSchema *live, GPtrArray *differences)
+{
     for (guint i = 0; i < live->families->len; i++) {
-        const PsFamily *found = live->families->pdata[i];
-        if (ps_schema_find_family(planned, found->name) == NULL)
-            ps_findings_add(differences, of_extras, "family-extra", "family %s is not in the spec",
-                            found->name);
+        const PsFamily *family = live->families->pdata[i];
+        PsChange change = {.table = live->name, .family = family->name, .key = "TTL"};
+        change.from = g_tree_lookup(family->values, change.key);
+        if (change.from != NULL && !g_str_equal(change.from, PS_TTL_FOREVER))
+            describe_uid_ttl(&change, differences);
     }
-    compare_values(planned->values, live->values, ps_table_settings, "", differences);
+}
+
+static gboolean ends_uid_ttl(const PsTableResult *table, const PsChange *change)
+{
+    return table->role == PS_ROLE_UID && change->family != NULL &&
+           g_strcmp0(change->key, "TTL") == 0 && g_strcmp0(change->to, PS_TTL_FOREVER) == 0;
+}
+
+/* Boundaries are only collected, since one finding tells of them all. */
+static void describe_change(PsTableResult *table, const PsChange *change, PsCompareMode mode)
+{
+    PsFinding *of_family = NULL;
+    if (change->kind == PS_CHANGE_ADD_FAMILY && !mode.changes_are_work)
+        of_family = ps_findings_add(table->differences, PS_FINDING_FAMILY_MISSING,
+                                    "family %s is missing", change->family);
+    else if (change->kind == PS_CHANGE_EXTRA_FAMILY)
+        of_family = ps_findings_add_as(table->differences, PS_FINDING_FAMILY_EXTRA,
+                                       mode.strict ? PS_DRIFT : PS_NOTE,
+                                       "family %s is not in the spec", change->family);
+    else if (ends_uid_ttl(table, change) && !mode.changes_are_work)
+        describe_uid_ttl(change, table->differences);
+    else if (change->key != NULL)
+        describe_value(change, mode, table->differences);
+    else if (change->boundary != NULL)
+        g_ptr_array_add(change->kind == PS_CHANGE_SPLIT ? table->missing : table->extra,
+                        g_bytes_ref(change->boundary));
+    if (of_family != NULL)
+        of_family->family = g_strdup(change->family);
 }
 
 static const char *boundaries_are(guint count)
@@ -60,44 +100,107 @@ static const char *boundaries_are(guint count)
     return count == 1 ? "boundary is" : "boundaries are";
 }
 
-static void compare_boundaries(PsTableResult *table, PsSeverity of_extras)
+static void describe_boundaries(PsTableResult *table, PsCompareMode mode)
 {
-    g_autoptr(GPtrArray) live = ps_regions_splits(table->live->regions);
-    table->missing = ps_keys_without(table->splits, live);
-    table->extra = ps_keys_without(live, table->splits);
-    if (table->missing->len > 0) {
+    if (table->missing->len > 0 && !mode.changes_are_work) {
         g_autofree char *keys = ps_keys_summarize(table->missing, table->style);
-        ps_findings_add(table->differences, PS_DRIFT, "boundary-missing",
+        ps_findings_add(table->differences, PS_FINDING_BOUNDARY_MISSING,
                         "%u planned %s missing: %s", table->missing->len,
                         boundaries_are(table->missing->len), keys);
     }
     if (table->extra->len > 0) {
-        PsKeyStyle style = table->splits->len > 0 ? table->style : ps_keys_guess_style(live);
+        PsKeyStyle style =
+            table->splits->len > 0 ? table->style : ps_keys_guess_style(table->extra);
         g_autofree char *keys = ps_keys_summarize(table->extra, style);
-        ps_findings_add(table->differences, of_extras, "boundary-extra",
-                        "%u live %s not in the plan: %s", table->extra->len,
-                        boundaries_are(table->extra->len), keys);
+        ps_findings_add_as(table->differences, PS_FINDING_BOUNDARY_EXTRA,
+                           mode.strict ? PS_DRIFT : PS_NOTE, "%u live %s not in the plan: %s",
+                           table->extra->len, boundaries_are(table->extra->len), keys);
     }
+}
+
+static void name_region(GString *out, const PsTableResult *table, const PsRegion *region)
+{
+    g_string_append(out, g_bytes_get_size(region->start) > 0 ? "the one at " : "the first");
+    ps_key_append(out, region->start, table->style);
+    if (region->encoded_name != NULL)
+        g_string_append_printf(out, " (%s)", region->encoded_name);
+}
+
+static void describe_closed_regions(PsTableResult *table)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint closed = 0;
+    for (guint i = 0; i < table->live->regions->len; i++) {
+        const PsRegion *region = table->live->regions->pdata[i];
+        if ((region->open && region->closed_replicas == 0) || closed++ >= PS_KEYS_IN_SUMMARY)
+            continue;
+        g_string_append(names, closed > 1 ? ", " : "");
+        g_string_append(names, region->open ? "a replica of " : "");
+        name_region(names, table, region);
+    }
+    if (closed > 0)
+        ps_findings_add(table->differences, PS_FINDING_REGION_UNASSIGNED,
+                        "%u region%s stayed closed: %s%s; see the master's regions in transition",
+                        closed, ps_plural(closed), names->str,
+                        closed > PS_KEYS_IN_SUMMARY ? " and more" : "");
 }
 
 void ps_compare_availability(PsTableResult *table)
 {
     const PsLiveTable *live = table->live;
     if (live->state == PS_TABLE_ABSENT)
-        ps_findings_add(table->differences, PS_DRIFT, "table-missing", "the table does not exist");
+        ps_findings_add(table->differences, PS_FINDING_TABLE_MISSING, "the table does not exist");
     else if (live->state == PS_TABLE_DISABLED)
-        ps_findings_add(table->differences, PS_DRIFT, "table-disabled", "the table is disabled");
-    else if (!ps_regions_all_open(live->regions))
-        ps_findings_add(table->differences, PS_DRIFT, "region-unassigned",
-                        "a region is still not open on any server; see the master's regions in "
-                        "transition");
+        ps_findings_add(table->differences, PS_FINDING_TABLE_DISABLED, "the table is disabled");
+    else if (live->regions == NULL)
+        ps_findings_add(table->differences, PS_FINDING_REGION_UNASSIGNED,
+                        "hbase:meta shows a hole or an overlap among its regions; see the master's "
+                        "HBCK report");
+    else
+        describe_closed_regions(table);
 }
 
-void ps_compare(PsTableResult *table, PsCompareMode mode)
+PsCompareMode ps_compare_mode_for(const PsResult *result, const PsTableResult *table,
+                                  PsCompareMode mode)
+{
+    const PsTableSpec *source = ps_spec_find_table(result->spec, table->schema->name);
+    mode.exact = source != NULL && source->exact;
+    return mode;
+}
+
+static void forget_comparison(PsTableResult *table)
 {
     g_ptr_array_set_size(table->differences, 0);
     g_clear_pointer(&table->missing, g_ptr_array_unref);
     g_clear_pointer(&table->extra, g_ptr_array_unref);
+    GPtrArray *done = ps_changes_new();
+    for (guint i = 0; i < table->changes->len; i++)
+        if (((const PsChange *)table->changes->pdata[i])->done)
+            g_ptr_array_add(done, ps_change_ref(table->changes->pdata[i]));
+    g_ptr_array_unref(table->changes);
+    table->changes = done;
+}
+
+static PsState judge_state(const PsTableResult *table)
+{
+    if (ps_findings_count(table->differences, PS_DRIFT) > 0)
+        return PS_STATE_DRIFT;
+    PsState state = PS_STATE_UNCHANGED;
+    for (guint i = 0; i < table->changes->len; i++) {
+        const PsChange *change = table->changes->pdata[i];
+        if (!change->done && ps_change_kind_name(change->kind) != NULL)
+            return PS_STATE_TO_CHANGE;
+        if (change->done && state != PS_STATE_CREATED)
+            state = change->kind == PS_CHANGE_CREATE ? PS_STATE_CREATED : PS_STATE_CHANGED;
+    }
+    return state;
+}
+
+void ps_compare(PsTableResult *table, PsCompareMode mode)
+{
+    forget_comparison(table);
+    guint done = table->changes->len;
+    g_ptr_array_extend_and_steal(table->changes, ps_find_changes(table, mode.exact));
 
     gboolean absent = table->live->state == PS_TABLE_ABSENT;
     if (!absent || !mode.missing_is_work)
@@ -106,10 +209,46 @@ void ps_compare(PsTableResult *table, PsCompareMode mode)
         table->state = PS_STATE_MISSING;
         return;
     }
-    PsSeverity of_extras = mode.strict ? PS_DRIFT : PS_NOTE;
-    compare_schemas(table->schema, table->live->schema, of_extras, table->differences);
+    if (table->live->regions != NULL) {
+        table->missing = ps_keys_new();
+        table->extra = ps_keys_new();
+    }
+    for (guint i = done; i < table->changes->len; i++)
+        describe_change(table, table->changes->pdata[i], mode);
     if (table->live->regions != NULL)
-        compare_boundaries(table, of_extras);
-    table->state =
-        ps_findings_count(table->differences, PS_DRIFT) > 0 ? PS_STATE_DRIFT : PS_STATE_UNCHANGED;
+        describe_boundaries(table, mode);
+    table->state = judge_state(table);
+}
+
+void ps_compare_namespace(const PsNamespaceSpec *planned, GTree *live, PsCompareMode mode,
+                          GPtrArray *changes, GPtrArray *findings)
+{
+    if (live == NULL) {
+        ps_changes_add(changes, &(PsChange){.kind = PS_CHANGE_CREATE_NAMESPACE,
+                                            .namespace = planned->name,
+                                            .properties = planned->properties});
+        if (!mode.missing_is_work)
+            ps_findings_add(findings, PS_FINDING_NAMESPACE_MISSING, "namespace %s does not exist",
+                            planned->name);
+        return;
+    }
+    guint first = changes->len;
+    mode.exact = planned->exact;
+    PsChange place = {.namespace = planned->name, .seen_values = live};
+    ps_find_value_changes(planned->properties, live, &place, mode.exact, changes);
+    for (guint i = first; i < changes->len; i++)
+        describe_value(changes->pdata[i], mode, findings);
+}
+
+gboolean ps_result_covers_namespace(const PsResult *result, const char *namespace)
+{
+    if (result->tables->len == result->spec->tables->len)
+        return TRUE;
+    for (guint i = 0; i < result->tables->len; i++) {
+        const PsTableResult *table = result->tables->pdata[i];
+        g_autofree char *name = ps_table_name_namespace(table->schema->name);
+        if (g_str_equal(name != NULL ? name : "default", namespace))
+            return TRUE;
+    }
+    return FALSE;
 }

@@ -36,17 +36,14 @@ static gboolean is_implied(const PsOpenTsdb *opentsdb, PsRole role)
            (role == PS_ROLE_UID && opentsdb->assign_uids);
 }
 
-static gboolean place_role(PsSpec *spec, GHashTable *by_name, const char *name, PsRole role,
-                           GError **error)
+static gboolean place_role(PsSpec *spec, const char *name, PsRole role, GError **error)
 {
     gboolean implied = is_implied(&spec->opentsdb, role);
-    PsTableSpec *table = g_hash_table_lookup(by_name, ps_table_name_canonical(name));
+    PsTableSpec *table = ps_spec_find_table(spec, name);
     if (table == NULL && !implied)
         return TRUE;
-    if (table == NULL) {
+    if (table == NULL)
         table = ps_spec_add_table(spec, name, NULL);
-        g_hash_table_insert(by_name, table->schema->name, table);
-    }
     /* Outside an installation, a name such as "tsdb-uid" is only a hint. */
     if (table->role == PS_ROLE_UNDECLARED)
         table->role = role;
@@ -68,22 +65,20 @@ static gboolean place_role(PsSpec *spec, GHashTable *by_name, const char *name, 
 static gboolean place_roles(PsSpec *spec, GError **error)
 {
     const PsOpenTsdb *opentsdb = &spec->opentsdb;
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < spec->tables->len; i++) {
         PsTableSpec *table = spec->tables->pdata[i];
-        const PsTableSpec *earlier = g_hash_table_lookup(by_name, table->schema->name);
-        if (earlier != NULL) {
+        const PsTableSpec *earlier = ps_spec_find_table(spec, table->schema->name);
+        if (earlier != table) {
             g_set_error(error, PS_ERROR, PS_ERROR_INPUT, "it is listed twice, first at %s",
                         earlier->origin);
             return ps_table_spec_blame(table, error);
         }
-        g_hash_table_insert(by_name, table->schema->name, table);
     }
     for (PsRole role = 0; role < PS_STANDARD_TABLES; role++)
-        if (!place_role(spec, by_name, opentsdb->table_names[role], role, error))
+        if (!place_role(spec, opentsdb->table_names[role], role, error))
             return FALSE;
     for (guint i = 0; i < opentsdb->rollup_tables->len; i++)
-        if (!place_role(spec, by_name, opentsdb->rollup_tables->pdata[i], PS_ROLE_ROLLUP, error))
+        if (!place_role(spec, opentsdb->rollup_tables->pdata[i], PS_ROLE_ROLLUP, error))
             return FALSE;
     return TRUE;
 }
@@ -97,7 +92,7 @@ static gboolean check_table(const PsTableSpec *table, GError **error)
     for (guint i = 0; i < families->len; i++) {
         const PsFamily *family = families->pdata[i];
         const char *ttl = g_tree_lookup(family->values, "TTL");
-        if (!ps_check_family(family, error))
+        if (!ps_check_family(table->schema, family, error))
             return ps_fail_within(error, "family %s: ", family->name);
         if (table->role == PS_ROLE_UID && ttl != NULL && !g_str_equal(ttl, FOREVER))
             return ps_fail(error, PS_ERROR_INPUT,
@@ -129,7 +124,53 @@ static gboolean check_pins(const PsOpenTsdb *opentsdb, GError **error)
     for (guint i = 0; i < inventory->metrics->len; i++) {
         const PsMetric *metric = ps_inventory_at(inventory, i);
         if (!ps_metric_check_accepted(metric->name, opentsdb->special_characters, error))
-            return ps_fail_within(error, "%s:%u: ", inventory->source, metric->line);
+            return ps_metric_blame(inventory, metric, error);
+    }
+    return TRUE;
+}
+
+static void warn_unused(PsSpec *spec, const PsTableSpec *table)
+{
+    PsFinding *finding = ps_findings_add(
+        spec->findings, PS_FINDING_TABLE_UNUSED,
+        "%s: table %s is split for OpenTSDB, but %s does not name it: its data table is %s",
+        table->origin, table->schema->name, spec->opentsdb.conf_path,
+        spec->opentsdb.table_names[PS_ROLE_DATA]);
+    if (table->accepted.codes[finding->code])
+        finding->severity = PS_NOTE;
+}
+
+static gboolean orders_uids_alike(const PsOpenTsdb *opentsdb, const PsSplit *a, const PsSplit *b)
+{
+    const PsSplit *group = &opentsdb->split;
+    PsGrowth a_growth = a->growth.given ? a->growth : group->growth;
+    PsGrowth b_growth = b->growth.given ? b->growth : group->growth;
+    return (a->regions != 0 ? a->regions : group->regions) ==
+               (b->regions != 0 ? b->regions : group->regions) &&
+           a_growth.amount == b_growth.amount && a_growth.is_percentage == b_growth.is_percentage;
+}
+
+/* New UIDs are put in the order that suits one table, and every split by load depends on that
+ * order. So the choice of that table must not fall to its place in the list. */
+static gboolean check_one_orders_uids(const PsSpec *spec, GError **error)
+{
+    const PsOpenTsdb *opentsdb = &spec->opentsdb;
+    const PsInventory *inventory = opentsdb->inventory;
+    const PsTableSpec *data = ps_spec_find_role(spec, PS_ROLE_DATA);
+    if (data == NULL || data == ps_spec_find_table(spec, opentsdb->table_names[PS_ROLE_DATA]) ||
+        inventory == NULL || !inventory->has_loads ||
+        ps_inventory_count_without_uid(inventory) == 0)
+        return TRUE;
+    for (guint i = 0; i < spec->tables->len; i++) {
+        const PsTableSpec *table = spec->tables->pdata[i];
+        if (table->role != PS_ROLE_DATA || table->split.rule != PS_SPLIT_LOAD ||
+            orders_uids_alike(opentsdb, &table->split, &data->split))
+            continue;
+        g_set_error(error, PS_ERROR, PS_ERROR_INPUT,
+                    "it and %s are both split by load, but new UIDs can be put in order for only "
+                    "one; name that one in the `opentsdb` group, as in data_table = \"%s\"",
+                    data->schema->name, data->schema->name);
+        return ps_table_spec_blame(table, error);
     }
     return TRUE;
 }
@@ -148,114 +189,10 @@ gboolean ps_spec_complete(PsSpec *spec, GError **error)
             gboolean holds_points = ps_split_needs_layout(table->split.rule) || alone;
             table->role = holds_points ? PS_ROLE_DATA : PS_ROLE_NONE;
             if (holds_points && opentsdb->conf_path != NULL)
-                ps_findings_add(spec->findings, PS_WARNING, "table-unused",
-                                "%s: table %s is split for OpenTSDB, but %s does not name it: its "
-                                "data table is %s",
-                                table->origin, table->schema->name, opentsdb->conf_path,
-                                opentsdb->table_names[PS_ROLE_DATA]);
+                warn_unused(spec, table);
         }
         if (!check_table(table, error))
             return ps_table_spec_blame(table, error);
     }
-    return TRUE;
-}
-
-/* The highest UID once every metric of the inventory has one. */
-static guint64 inventory_end(const PsInventory *inventory)
-{
-    PsWide end =
-        (PsWide)ps_inventory_highest_uid(inventory) + ps_inventory_count_without_uid(inventory);
-    return (guint64)MIN(end, G_MAXUINT64);
-}
-
-static gboolean fill_defaults(const PsOpenTsdb *opentsdb, const PsLayout *layout, PsSplit *split,
-                              GError **error)
-{
-    if (split->rule == PS_SPLIT_KEYS || split->rule == PS_SPLIT_NONE) {
-        split->regions = split->keys != NULL ? split->keys->len + 1 : 1;
-        split->growth = opentsdb->split.growth; /* a frozen plan's, to explain its forecast */
-        return TRUE;
-    }
-    if (split->regions == 0 && ps_split_needs_layout(split->rule))
-        split->regions = opentsdb->split.regions;
-    if (split->regions == 0 && ps_split_needs_layout(split->rule) &&
-        (layout->salt_width > 0 || split->rule == PS_SPLIT_SALT))
-        split->regions = layout->salt_buckets;
-    if (split->regions == 0)
-        return ps_fail(error, PS_ERROR_INPUT,
-                       "how many regions? Give --regions N or `regions = N`%s",
-                       split->rule == PS_SPLIT_UID && !split->range.given &&
-                               !layout->random_metrics && opentsdb->inventory == NULL
-                           ? ", and the metric UIDs to expect: --uid-range LAST or `range = [1, "
-                             "LAST]`"
-                           : "");
-    if (split->rule == PS_SPLIT_LOAD && opentsdb->inventory == NULL)
-        return ps_fail(
-            error, PS_ERROR_INPUT,
-            "a split by load needs an inventory: add opentsdb = { inventory = \"FILE\"; }");
-    if (split->rule == PS_SPLIT_LOAD && !split->growth.given && opentsdb->split.growth.given)
-        split->growth = opentsdb->split.growth;
-    if (split->rule == PS_SPLIT_UID && !split->range.given)
-        split->range = opentsdb->split.range;
-    if (split->rule == PS_SPLIT_UID && !split->range.given && !layout->random_metrics &&
-        opentsdb->inventory != NULL)
-        split->range = (PsUidRange){TRUE, 1, inventory_end(opentsdb->inventory)};
-    return TRUE;
-}
-
-static PsSplit fitting_data_split(const PsOpenTsdb *opentsdb)
-{
-    PsSplit split = opentsdb->split;
-    const PsInventory *inventory = opentsdb->inventory;
-    gboolean random = opentsdb->layout.random_metrics;
-    if (!split.range.given && inventory != NULL &&
-        (!random || ps_inventory_count_without_uid(inventory) == 0))
-        split.rule = PS_SPLIT_LOAD;
-    else if (split.range.given || random || opentsdb->layout.salt_width == 0)
-        split.rule = PS_SPLIT_UID;
-    else
-        split.rule = PS_SPLIT_SALT;
-    return split;
-}
-
-/* Turns the data table's split into the meta table's: the same metrics, without the salt. */
-static void unsalt_split(const PsOpenTsdb *opentsdb, PsSplit *split, GPtrArray *notes)
-{
-    guint regions = split->regions;
-    if (split->rule != PS_SPLIT_UID && split->rule != PS_SPLIT_LOAD) {
-        *split = fitting_data_split(opentsdb);
-        split->regions = regions;
-    }
-    PsWide metrics = (PsWide)ps_layout_last_uid(&opentsdb->layout) + 1;
-    if (split->rule == PS_SPLIT_LOAD) {
-        metrics = opentsdb->inventory->metrics->len;
-    } else if (split->range.given) {
-        metrics = (PsWide)(split->range.last - split->range.first) + 1;
-    } else if (!opentsdb->layout.random_metrics) {
-        *split = (PsSplit){PS_SPLIT_NONE, 1};
-        if (regions > 1)
-            ps_findings_add(notes, PS_NOTE, "meta-unsplit",
-                            "its keys have no salt and the number of metrics is not known, so it "
-                            "has one region; a UID range or an inventory would split it");
-        return;
-    }
-    split->regions = (guint)MIN(regions, metrics);
-}
-
-gboolean ps_spec_resolve_split(const PsSpec *spec, const PsTableSpec *table, PsSplit *split,
-                               GPtrArray *notes, GError **error)
-{
-    const PsOpenTsdb *opentsdb = &spec->opentsdb;
-    if (table->split.rule != PS_SPLIT_FITTING) {
-        PsLayout layout = ps_role_layout(table->role, &opentsdb->layout);
-        *split = table->split;
-        return fill_defaults(opentsdb, &layout, split, error);
-    }
-    const PsTableSpec *data = ps_spec_find_role(spec, PS_ROLE_DATA);
-    *split = data->split.rule == PS_SPLIT_FITTING ? fitting_data_split(opentsdb) : data->split;
-    if (!fill_defaults(opentsdb, &opentsdb->layout, split, error))
-        return FALSE;
-    if (table->role == PS_ROLE_META)
-        unsalt_split(opentsdb, split, notes);
-    return TRUE;
+    return check_one_orders_uids(spec, error);
 }

@@ -8,5 +8,9 @@
  * one; only forecasts use it. After a failure the result has no tables. */
 gboolean ps_plan(PsResult *result, const char *const *only, guint32 hour, GError **error);
 
+/* The same, but every cut and UID of the frozen plan or export `previous` stays. It may be NULL. */
+gboolean ps_plan_from(PsResult *result, const PsSpec *previous, const char *const *only,
+                      guint32 hour, GError **error);
+
 /* The positions in `spec->tables` of the tables named in `only`: TRUE for each. */
 gboolean *ps_spec_select(const PsSpec *spec, const char *const *only, GError **error);

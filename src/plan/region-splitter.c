@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "plan/split-rule.h"
+#include "model/limits.h"
 
 #define DEFAULT_WIDTH 8
 #define BYTE_BASE 256
 #define MOST_WIDENING 3 /* bytes that make any range hold PS_MAX_REGIONS */
+#define AMPLE_STEP 1e18 /* beside which no remainder matters */
 
 typedef struct {
     guint base;
@@ -16,6 +17,7 @@ typedef struct {
     guint8 first[PS_KEY_MAX_BYTES + MOST_WIDENING];
     guint8 last[PS_KEY_MAX_BYTES + MOST_WIDENING];
     guint8 step[PS_KEY_MAX_BYTES + MOST_WIDENING];
+    guint remainder; /* of the keys, after equal steps; the last region gets them */
 } Range;
 
 /* step = (last - first + 1) / regions, for two regions or more. FALSE when that is 0. */
@@ -35,6 +37,7 @@ static gboolean find_step(Range *range, guint regions)
         remainder %= regions;
         positive |= range->step[at] > 0;
     }
+    range->remainder = (guint)remainder;
     return positive;
 }
 
@@ -48,22 +51,33 @@ static void advance(Range *range)
     }
 }
 
-static GPtrArray *cut(Range *range, guint regions, GError **error)
+gboolean ps_split_check_size(gsize key_bytes, guint keys, GError **error)
+{
+    return (key_bytes <= PS_KEY_MAX_BYTES && key_bytes * keys <= PS_MAX_SPLIT_BYTES) ||
+           ps_fail(error, PS_ERROR_LIMIT,
+                   "the split keys would pass the limit of %d bytes each or %d MiB in all",
+                   PS_KEY_MAX_BYTES, PS_MAX_SPLIT_BYTES >> 20);
+}
+
+/* Finds the step, and widens a range of bytes until there is one. */
+static gboolean divide(Range *range, guint regions, GError **error)
 {
     if (memcmp(range->first, range->last, range->width) >= 0)
-        return ps_fail_null(error, PS_ERROR_INPUT, "`first` must be below `last`");
+        return ps_fail(error, PS_ERROR_INPUT, "`first` must be below `last`");
     while (regions > 1 && !find_step(range, regions)) {
         if (range->base != BYTE_BASE)
-            return ps_fail_null(error, PS_ERROR_INPUT,
-                                "more regions than keys: fewer than %u lie from `first` to `last`",
-                                regions);
+            return ps_fail(error, PS_ERROR_INPUT,
+                           "more regions than keys: fewer than %u lie from `first` to `last`",
+                           regions);
         range->width++;
     }
-    if (range->width > PS_KEY_MAX_BYTES || range->width * regions > PS_MAX_SPLIT_BYTES)
-        return ps_fail_null(error, PS_ERROR_LIMIT,
-                            "the split keys would pass the limit of %d bytes each or %d MiB in all",
-                            PS_KEY_MAX_BYTES, PS_MAX_SPLIT_BYTES >> 20);
+    return TRUE;
+}
 
+static GPtrArray *cut(Range *range, guint regions, GError **error)
+{
+    if (!divide(range, regions, error) || !ps_split_check_size(range->width, regions - 1, error))
+        return NULL;
     GPtrArray *splits = ps_keys_new();
     for (guint i = 1; i < regions; i++) {
         advance(range);
@@ -96,16 +110,19 @@ static gboolean read_digits(const Range *range, GBytes *text, const char *name, 
     return TRUE;
 }
 
-GPtrArray *ps_split_digits(guint base, GBytes *first, GBytes *last, guint regions, GError **error)
+static gboolean read_ends(Range *range, guint base, GBytes *first, GBytes *last, GError **error)
 {
-    g_autofree Range *range = g_new0(Range, 1);
     range->base = base;
     range->width = last != NULL ? g_bytes_get_size(last) : DEFAULT_WIDTH;
     memset(range->last, (int)base - 1, range->width);
-    if ((last != NULL && !read_digits(range, last, "last", range->last, error)) ||
-        (first != NULL && !read_digits(range, first, "first", range->first, error)))
-        return NULL;
-    return cut(range, regions, error);
+    return (last == NULL || read_digits(range, last, "last", range->last, error)) &&
+           (first == NULL || read_digits(range, first, "first", range->first, error));
+}
+
+GPtrArray *ps_split_digits(guint base, GBytes *first, GBytes *last, guint regions, GError **error)
+{
+    g_autofree Range *range = g_new0(Range, 1);
+    return read_ends(range, base, first, last, error) ? cut(range, regions, error) : NULL;
 }
 
 static gsize copy_bytes(GBytes *key, guint8 *digits)
@@ -116,14 +133,41 @@ static gsize copy_bytes(GBytes *key, guint8 *digits)
     return size;
 }
 
-GPtrArray *ps_split_uniform(GBytes *first, GBytes *last, guint regions, GError **error)
+static void copy_ends(Range *range, GBytes *first, GBytes *last)
 {
-    g_autofree Range *range = g_new0(Range, 1);
     range->base = BYTE_BASE;
     if (last == NULL)
         memset(range->last, 0xFF, DEFAULT_WIDTH);
     gsize first_size = copy_bytes(first, range->first);
     gsize last_size = last != NULL ? copy_bytes(last, range->last) : DEFAULT_WIDTH;
     range->width = MAX(first_size, last_size);
+}
+
+GPtrArray *ps_split_uniform(GBytes *first, GBytes *last, guint regions, GError **error)
+{
+    g_autofree Range *range = g_new0(Range, 1);
+    copy_ends(range, first, last);
     return cut(range, regions, error);
+}
+
+double ps_split_last_share(guint base, GBytes *first, GBytes *last, guint regions)
+{
+    g_autofree Range *range = g_new0(Range, 1);
+    if (base == BYTE_BASE)
+        copy_ends(range, first, last);
+    else if (!read_ends(range, base, first, last, NULL))
+        return 1;
+    gsize given_width = range->width;
+    if (regions < 2 || !divide(range, regions, NULL))
+        return 1;
+
+    double step = 0;
+    for (gsize at = 0; at < range->width && step < AMPLE_STEP; at++)
+        step = step * base + range->step[at];
+    /* A widened range ends at the first key that begins with `last`, and the others follow it. */
+    double keys_like_last = 1;
+    for (gsize at = given_width; at < range->width; at++)
+        keys_like_last *= BYTE_BASE;
+    double rest = range->remainder + keys_like_last - 1;
+    return (step + rest) * regions / (step * regions + rest);
 }

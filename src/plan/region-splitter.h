@@ -8,3 +8,10 @@ GPtrArray *ps_split_digits(guint base, GBytes *first, GBytes *last, guint region
 
 /* UniformSplit. */
 GPtrArray *ps_split_uniform(GBytes *first, GBytes *last, guint regions, GError **error);
+
+/* How many times its share of the keys the last region gets under these rules, which leave it all
+ * that equal steps do not cover. `base` is 256 for UniformSplit. */
+double ps_split_last_share(guint base, GBytes *first, GBytes *last, guint regions);
+
+/* Fails if so many split keys of that size would pass a limit. */
+gboolean ps_split_check_size(gsize key_bytes, guint keys, GError **error);

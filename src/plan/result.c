@@ -1,7 +1,5 @@
 #include "plan/result.h"
 
-#include <string.h>
-
 #include "base/error.h"
 
 static void free_table(gpointer data)
@@ -11,15 +9,12 @@ static void free_table(gpointer data)
     ps_forecast_free(table->forecast);
     g_ptr_array_unref(table->findings);
     ps_live_table_free(table->live);
+    g_ptr_array_unref(table->changes);
     g_ptr_array_unref(table->differences);
     g_clear_pointer(&table->missing, g_ptr_array_unref);
     g_clear_pointer(&table->extra, g_ptr_array_unref);
-    if (table->audit != NULL) {
-        ps_inventory_free(table->audit->load);
-        g_free(table->audit->requests);
-        g_ptr_array_unref(table->audit->better_cuts);
-        g_free(table->audit);
-    }
+    ps_rebalance_free(table->rebalance);
+    ps_audit_free(table->audit);
     g_free(table);
 }
 
@@ -28,7 +23,7 @@ PsResult *ps_result_new(const char *command)
     PsResult *result = g_new0(PsResult, 1);
     result->command = command;
     result->tables = g_ptr_array_new_with_free_func(free_table);
-    result->namespaces = g_ptr_array_new_with_free_func(g_free);
+    result->changes = ps_changes_new();
     result->findings = ps_findings_new();
     return result;
 }
@@ -38,9 +33,11 @@ void ps_result_free(PsResult *result)
     g_free(result->server);
     g_ptr_array_unref(result->tables);
     ps_spec_free(result->spec);
-    g_ptr_array_unref(result->namespaces);
+    g_ptr_array_unref(result->changes);
+    g_clear_pointer(&result->pins.missing, g_ptr_array_unref);
     ps_inventory_free(result->inventory);
     g_free(result->document);
+    g_free(result->sizing);
     g_ptr_array_unref(result->findings);
     g_clear_error(&result->error);
     g_free(result);
@@ -55,6 +52,7 @@ PsTableResult *ps_result_add_table(PsResult *result, const PsSchema *schema)
         .split.rule = PS_SPLIT_NONE,
         .splits = ps_keys_new(),
         .findings = ps_findings_new(),
+        .changes = ps_changes_new(),
         .differences = ps_findings_new(),
     };
     g_ptr_array_add(result->tables, table);
@@ -92,37 +90,4 @@ int ps_result_exit_status(const PsResult *result)
     if (result->error != NULL)
         return ps_error_exit_status(result->error);
     return ps_result_count_findings(result, PS_DRIFT) > 0 ? PS_EXIT_DRIFT : PS_EXIT_OK;
-}
-
-static int compare_servers(gconstpointer a, gconstpointer b)
-{
-    return strcmp(((const PsServerLoad *)a)->name, ((const PsServerLoad *)b)->name);
-}
-
-GArray *ps_table_result_servers(const PsTableResult *table)
-{
-    GArray *servers = g_array_new(FALSE, FALSE, sizeof(PsServerLoad));
-    if (table->live == NULL || table->live->state != PS_TABLE_ENABLED || !table->live->regions)
-        return servers;
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < table->live->regions->len; i++) {
-        const PsRegion *region = table->live->regions->pdata[i];
-        if (region->server == NULL)
-            continue;
-        if (!g_hash_table_contains(places, region->server)) {
-            g_hash_table_insert(places, region->server, GUINT_TO_POINTER(servers->len));
-            g_array_append_vals(servers, &(PsServerLoad){region->server}, 1);
-        }
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, region->server));
-        PsServerLoad *server = &g_array_index(servers, PsServerLoad, place);
-        server->regions++;
-        if (table->audit != NULL && table->forecast != NULL)
-            server->share += ps_forecast_share(table->forecast, i);
-        if (table->audit != NULL && table->audit->requests != NULL) {
-            server->reads += table->audit->requests[i].reads;
-            server->writes += table->audit->requests[i].writes;
-        }
-    }
-    g_array_sort(servers, compare_servers);
-    return servers;
 }

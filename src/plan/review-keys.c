@@ -116,35 +116,33 @@ static gboolean counts_up(const GPtrArray *sample, gsize label)
     return sample->len >= FEWEST_COUNTED_KEYS && small_steps >= sample->len * 0.9;
 }
 
-void ps_review_sample(const GPtrArray *sample, GPtrArray *findings)
+void ps_review_sample(const GPtrArray *sample, guint distinct, GPtrArray *findings)
 {
     gsize shortest = G_MAXSIZE;
     gsize longest = 0;
-    g_autoptr(GHashTable) distinct = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     for (guint i = 0; i < sample->len; i++) {
         shortest = MIN(shortest, g_bytes_get_size(sample->pdata[i]));
         longest = MAX(longest, g_bytes_get_size(sample->pdata[i]));
-        g_hash_table_add(distinct, sample->pdata[i]);
     }
     if (longest > LONGEST_GOOD_KEY)
-        ps_findings_add(findings, PS_WARNING, "sample-keys-long",
+        ps_findings_add(findings, PS_FINDING_SAMPLE_KEYS_LONG,
                         "sample keys have up to %zu bytes, and a key is stored with every cell; "
                         "aim for %d or fewer",
                         longest, LONGEST_GOOD_KEY);
     if (shortest != longest)
-        ps_findings_add(findings, PS_WARNING, "sample-keys-uneven",
+        ps_findings_add(findings, PS_FINDING_SAMPLE_KEYS_UNEVEN,
                         "sample keys have from %zu to %zu bytes; keys sort byte by byte, so pad "
                         "their parts to fixed widths",
                         shortest, longest);
-    guint repeats = sample->len - g_hash_table_size(distinct);
+    guint repeats = sample->len - distinct;
     if (repeats > 0)
-        ps_findings_add(findings, PS_WARNING, "sample-keys-duplicated",
+        ps_findings_add(findings, PS_FINDING_SAMPLE_KEYS_DUPLICATED,
                         "the sample has %u duplicate key%s, counted once here; rows with one key "
                         "overwrite each other",
                         repeats, ps_plural(repeats));
     gsize label = label_length(sample);
     if (all_start_with_time(sample, label) || counts_up(sample, label))
-        ps_findings_add(findings, PS_WARNING, "sample-keys-rising",
+        ps_findings_add(findings, PS_FINDING_SAMPLE_KEYS_RISING,
                         "sample keys begin with a time or a counter, so new rows will all go to "
                         "the last region under any cuts; salt, hash or reverse the key");
 }
@@ -174,7 +172,7 @@ void ps_review_numeric_keys(const GPtrArray *keys, GPtrArray *findings)
         most = MAX(most, tail.size);
     }
     if (fewest != most)
-        ps_findings_add(findings, PS_WARNING, "numeric-keys-uneven",
+        ps_findings_add(findings, PS_FINDING_NUMERIC_KEYS_UNEVEN,
                         "the keys are numbers of %zu to %zu digits, but sort as text, 100 before "
                         "20; pad them with zeros",
                         fewest, most);

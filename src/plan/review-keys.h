@@ -3,8 +3,8 @@
 
 #include "base/finding.h"
 
-/* `sample` is in the order of its file. */
-void ps_review_sample(const GPtrArray *sample, GPtrArray *findings);
+/* `sample` is in the order of its file, and `distinct` of its keys differ. */
+void ps_review_sample(const GPtrArray *sample, guint distinct, GPtrArray *findings);
 
 /* Whether `key` is the text "0000A7" or "0x0000A7", which is seldom meant among binary keys. */
 gboolean ps_key_spells_hex(GBytes *key);

@@ -2,57 +2,39 @@
 
 #include <string.h>
 
-#include "plan/review-keys.h"
-#include "model/setting.h"
-#include "opentsdb/region-contents.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "opentsdb/region-contents.h"
+#include "plan/review-keys.h"
+#include "plan/review-salt.h"
+#include "plan/review-settings.h"
+#include "plan/review-shares.h"
 
 #define MOST_FAMILIES 3
 #define LONGEST_FAMILY_NAME 8
 #define MANY_VERSIONS 100
 
-static void review_attributes(GTree *values, const PsSetting *settings, GPtrArray *findings)
-{
-    for (GTreeNode *node = g_tree_node_first(values); node != NULL; node = g_tree_node_next(node)) {
-        const char *key = g_tree_node_key(node);
-        const PsSetting *meant = ps_setting_by_name(settings, key);
-        if (ps_setting_is_server_wide(key))
-            ps_findings_add(findings, PS_WARNING, "server-wide-setting",
-                            "%s does nothing on a table: it is server-wide, so set it in "
-                            "hbase-site.xml",
-                            key);
-        else if (meant != NULL && !g_str_equal(meant->key, key))
-            ps_findings_add(findings, PS_WARNING, "attribute-ignored",
-                            "HBase stores the attribute %s and ignores it; the setting `%s` is "
-                            "stored as %s",
-                            key, meant->name, meant->key);
-    }
-}
-
 static void review_families(const GPtrArray *families, GPtrArray *findings)
 {
     if (families->len > MOST_FAMILIES)
-        ps_findings_add(findings, PS_WARNING, "many-families",
+        ps_findings_add(findings, PS_FINDING_MANY_FAMILIES,
                         "%u column families: they share flushes and splits, so HBase does best "
                         "with at most %d",
                         families->len, MOST_FAMILIES);
     for (guint i = 0; i < families->len; i++) {
         const PsFamily *family = families->pdata[i];
         if (strlen(family->name) > LONGEST_FAMILY_NAME)
-            ps_findings_add(findings, PS_WARNING, "long-family-name",
+            ps_findings_add(findings, PS_FINDING_LONG_FAMILY_NAME,
                             "the family name %s is stored with every cell; keep it to %d bytes, or "
                             "better one",
                             family->name, LONGEST_FAMILY_NAME);
         const char *text = g_tree_lookup(family->values, "VERSIONS");
         guint64 versions = 0;
         if (text != NULL && ps_parse_count(text, &versions, NULL) && versions >= MANY_VERSIONS)
-            ps_findings_add(findings, PS_WARNING, "many-versions",
+            ps_findings_add(findings, PS_FINDING_MANY_VERSIONS,
                             "family %s keeps %s versions of each cell, and a row is never split "
                             "across regions; put the history in the row key",
                             family->name, text);
-        review_attributes(family->values, ps_family_settings, findings);
-        review_attributes(family->configuration, ps_family_settings, findings);
     }
 }
 
@@ -62,41 +44,9 @@ static void review_normalizer(const PsTableResult *table)
     if (table->splits->len > 0 &&
         g_strcmp0(g_tree_lookup(values, "NORMALIZATION_ENABLED"), "true") == 0 &&
         g_strcmp0(g_tree_lookup(values, "MERGE_ENABLED"), "false") != 0)
-        ps_findings_add(table->findings, PS_WARNING, "normalizer-merges",
+        ps_findings_add(table->findings, PS_FINDING_NORMALIZER_MERGES,
                         "the normalizer merges small regions after three days, and so would undo "
                         "the cuts; turn it off, or set merge_enabled = false");
-}
-
-static void review_buckets(const PsTableResult *table)
-{
-    const PsLayout *layout = &table->layout;
-    guint regions = table->splits->len + 1;
-    if (layout->salt_width == 0 || layout->salt_buckets == 1)
-        return;
-    if (regions == 1) {
-        ps_findings_add(table->findings, PS_WARNING, "salt-unsplit",
-                        "all %u salt buckets share one region, so the salt spreads nothing",
-                        layout->salt_buckets);
-        return;
-    }
-    guint fewest = G_MAXUINT;
-    guint most = 0;
-    for (guint region = 0; region < regions; region++) {
-        PsSpan span;
-        if (region > 0 && g_bytes_get_size(table->splits->pdata[region - 1]) > layout->salt_width)
-            return;
-        if (!ps_span_of_region(layout, 1, table->splits, region, &span))
-            continue;
-        fewest = MIN(fewest, span.last_rank - span.first_rank + 1);
-        most = MAX(most, span.last_rank - span.first_rank + 1);
-    }
-    if (fewest < most)
-        ps_findings_add(table->findings, PS_WARNING, "buckets-uneven",
-                        "regions hold from %u to %u of the %u salt buckets, so the busiest takes "
-                        "%.2f times the mean; use a region count that divides %u, or cut inside "
-                        "buckets by \"uid\" or \"load\"",
-                        fewest, most, layout->salt_buckets,
-                        (double)most * regions / layout->salt_buckets, layout->salt_buckets);
 }
 
 static gboolean has_upper_case(GBytes *key)
@@ -113,7 +63,7 @@ static void review_hex_ends(const PsTableResult *table)
 {
     if (has_upper_case(table->split.first) || has_upper_case(table->split.last))
         ps_findings_add(
-            table->findings, PS_WARNING, "hex-upper-case",
+            table->findings, PS_FINDING_HEX_UPPER_CASE,
             "the ends are upper case, but the cuts are lower case, as RegionSplitter's "
             "are; row keys from A to F would all sort between 9 and a, into one region");
 }
@@ -138,7 +88,7 @@ static void review_spelt_bytes(const PsTableResult *table)
         return;
     g_autofree char *text = ps_key_format(suspect, PS_KEY_TEXT);
     ps_findings_add(
-        table->findings, PS_WARNING, "keys-spell-hex",
+        table->findings, PS_FINDING_KEYS_SPELL_HEX,
         "the key \"%.40s\" is %zu characters of text; if bytes are meant, write each as "
         "\\xNN",
         text, g_bytes_get_size(suspect));
@@ -154,10 +104,10 @@ void ps_review_hot_metric(PsTableResult *table)
     /* Measured load can be lopsided among buckets that are plenty. */
     g_autofree char *cure =
         !forecast->line->inventory->by_bucket ||
-                forecast->curing_buckets > ps_layout_buckets(&table->layout)
+                forecast->curing_buckets > ps_key_layout_buckets(&table->layout)
             ? g_strdup_printf("%u salt buckets would cure it", forecast->curing_buckets)
             : g_strdup("its series crowd into few of the salt buckets");
-    ps_findings_add(table->findings, PS_WARNING, "hot-metric",
+    ps_findings_add(table->findings, PS_FINDING_HOT_METRIC,
                     "metric %s takes %.1f%% of the writes, so under any cuts its region gets %.2f "
                     "times the mean; %s",
                     metric->name[0] != '\0' ? metric->name : uid.text, 100 * forecast->hot_share,
@@ -170,39 +120,71 @@ static void review_forecast(PsTableResult *table)
     ps_review_hot_metric(table);
     if ((table->split.rule == PS_SPLIT_LOAD || table->split.rule == PS_SPLIT_KEYS) &&
         table->split.growth.amount > 0)
-        ps_findings_add(table->findings, PS_NOTE, "room-for-growth",
+        ps_findings_add(table->findings, PS_FINDING_ROOM_FOR_GROWTH,
                         "the cuts leave room for metrics still to come; the forecast is for "
                         "today's metrics alone");
     else if (table->split.rule != PS_SPLIT_LOAD &&
              forecast->imbalance >= PS_BAD_IMBALANCE_FACTOR * forecast->best_possible)
-        ps_findings_add(table->findings, PS_WARNING, "load-imbalanced",
-                        "the busiest region gets %.2f times the mean, where %.2f is possible; "
-                        "split by \"load\"",
-                        forecast->imbalance, forecast->best_possible);
+        ps_findings_add_as(table->findings, PS_FINDING_LOAD_IMBALANCED, PS_WARNING,
+                           "the busiest region gets %.2f times the mean, where %.2f is possible; "
+                           "split by \"load\"",
+                           forecast->imbalance, forecast->best_possible);
+}
+
+static void copy_findings(const GPtrArray *from, GPtrArray *findings)
+{
+    for (guint i = 0; from != NULL && i < from->len; i++) {
+        const PsFinding *finding = from->pdata[i];
+        ps_findings_add(findings, finding->code, "%s", finding->message);
+    }
 }
 
 void ps_review(PsTableResult *table, guint64 known_uid)
 {
     PsSplitRule rule = table->split.rule;
     review_families(table->schema->families, table->findings);
-    review_attributes(table->schema->values, ps_table_settings, table->findings);
+    ps_review_settings(table->schema, table->findings);
     review_normalizer(table);
     review_spelt_bytes(table);
     if (rule == PS_SPLIT_HEX)
         review_hex_ends(table);
     if (rule == PS_SPLIT_SAMPLE)
-        ps_review_sample(table->split.keys, table->findings);
-    if (rule == PS_SPLIT_SAMPLE || rule == PS_SPLIT_KEYS)
+        copy_findings(table->split.sample_findings, table->findings);
+    if (rule == PS_SPLIT_KEYS)
         ps_review_numeric_keys(table->split.keys, table->findings);
 
     if (ps_role_is_keyed_by_metric(table->role) && !ps_split_needs_layout(rule)) {
         g_autofree char *unreachable =
-            ps_span_explain_unreachable(&table->layout, known_uid, table->splits);
+            ps_regions_explain_unreachable(&table->layout, known_uid, table->splits);
         if (unreachable != NULL)
-            ps_findings_add(table->findings, PS_WARNING, "region-unreachable", "%s", unreachable);
+            ps_findings_add_as(table->findings, PS_FINDING_REGION_UNREACHABLE, PS_WARNING, "%s",
+                               unreachable);
     }
     if (ps_role_holds_points(table->role))
-        review_buckets(table);
+        ps_review_buckets(&table->layout, table->splits, table->findings);
+    ps_review_shares(table, known_uid);
     if (table->forecast != NULL && table->role == PS_ROLE_DATA)
         review_forecast(table);
+}
+
+static void accept_warnings(const PsAccepted *accepted, GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        PsFinding *finding = findings->pdata[i];
+        if (finding->severity == PS_WARNING && accepted->codes[finding->code])
+            finding->severity = PS_NOTE;
+    }
+}
+
+void ps_review_accept(PsResult *result)
+{
+    const PsSpec *spec = result->spec;
+    accept_warnings(&spec->accepted, result->findings);
+    for (guint i = 0; i < result->tables->len; i++) {
+        PsTableResult *table = result->tables->pdata[i];
+        const PsTableSpec *source = ps_spec_find_table(spec, table->schema->name);
+        accept_warnings(&spec->accepted, table->findings);
+        if (source != NULL)
+            accept_warnings(&source->accepted, table->findings);
+    }
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/finding.h"
-#include "plan/split-rule.h"
 #include "model/schema.h"
+#include "plan/split-rule.h"
 
 #define PS_MAX_TABLES 10000
+#define PS_DEFAULT_DATA_TABLE "tsdb"
 
 /* What a table is to OpenTSDB. */
 typedef enum {
@@ -23,12 +24,25 @@ typedef enum {
 /* As a spec names them. Ends with NULL. */
 extern const char *const ps_role_names[];
 
+/* The warnings that `accept` turns into notes. */
+typedef struct {
+    guint8 codes[PS_FINDING_COUNT]; /* whether each is accepted */
+} PsAccepted;
+
 typedef struct {
     char *origin; /* "file:line", or NULL for a table that is only implied */
     PsSchema *schema;
     PsRole role;
     PsSplit split;
+    gboolean exact; /* its own, or else the spec's: a value that it does not declare is drift */
+    PsAccepted accepted; /* beside the spec's */
 } PsTableSpec;
+
+typedef struct {
+    char *name;
+    GTree *properties; /* see ps_values_new */
+    gboolean exact;    /* its own, or else the spec's */
+} PsNamespaceSpec;
 
 typedef enum {
     PS_IMPLY_NOTHING,
@@ -39,12 +53,17 @@ typedef enum {
 typedef struct {
     gboolean declared;
     char *conf_path; /* NULL without an opentsdb.conf */
-    PsLayout layout;
+    char *zk_quorum; /* these two are NULL unless that file states them */
+    char *zk_basedir;
+    gboolean compacts_rows; /* a TSD keeps each row's points in one cell */
+    PsKeyLayout layout;
     char *table_names[PS_STANDARD_TABLES]; /* by role */
     GPtrArray *rollup_tables;              /* names */
     char *special_characters;
     PsInventory *inventory; /* may be NULL */
     gboolean assign_uids;
+    PsGrowth spare;   /* how many UIDs to reserve for metrics still to come */
+    GArray *reserved; /* PsUidRange, rising and disjoint: reserved UIDs that have no name yet */
 
     PsImplied implied;
     PsSplit split;        /* the regions, range and growth of implied tables */
@@ -54,8 +73,12 @@ typedef struct {
 typedef struct {
     char *server; /* may be NULL */
     PsOpenTsdb opentsdb;
-    GPtrArray *tables;   /* PsTableSpec */
-    GPtrArray *findings; /* about the input files */
+    gboolean exact;
+    PsAccepted accepted;
+    GPtrArray *namespaces;      /* PsNamespaceSpec: only those that are declared */
+    GPtrArray *tables;          /* PsTableSpec */
+    GHashTable *tables_by_name; /* see ps_spec_find_table */
+    GPtrArray *findings;        /* about the input files */
 } PsSpec;
 
 PsSpec *ps_spec_new(void);
@@ -64,7 +87,14 @@ void ps_spec_free(PsSpec *spec);
 /* The spec owns the table, which has one region and no family. */
 PsTableSpec *ps_spec_add_table(PsSpec *spec, const char *name, const char *origin);
 
-/* The first table with this role, or NULL. */
+/* The spec owns the namespace, which has no property. */
+PsNamespaceSpec *ps_spec_add_namespace(PsSpec *spec, const char *name);
+
+/* Returns the first table of that name, or NULL. */
+PsTableSpec *ps_spec_find_table(const PsSpec *spec, const char *name);
+
+/* Returns the table with this role that the `opentsdb` group names. Where the spec lacks that one,
+ * it returns the first with the role that is split by load, else the first with it, else NULL. */
 const PsTableSpec *ps_spec_find_role(const PsSpec *spec, PsRole role);
 
 /* Puts the table's origin and name in front of an error, and gives FALSE. */
@@ -82,6 +112,6 @@ static inline gboolean ps_role_is_keyed_by_metric(PsRole role)
 }
 
 /* The meta table has no salt. */
-PsLayout ps_role_layout(PsRole role, const PsLayout *installation);
+PsKeyLayout ps_role_layout(PsRole role, const PsKeyLayout *installation);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsSpec, ps_spec_free)

@@ -1,19 +1,24 @@
 #include "plan/split-rule.h"
 
-#include "base/error.h"
 #include "balance/partition.h"
-#include "plan/region-splitter.h"
+#include "base/error.h"
 #include "base/text.h"
+#include "plan/alphabet.h"
+#include "plan/region-splitter.h"
 
 const char *const ps_split_rule_names[] = {
-    "uid", "salt", "load", "keys", "hex", "decimal", "uniform", "sample", NULL,
+    "uid", "salt", "load", "keys", "hex", "decimal", "uniform", "sample", "alphabet", NULL,
 };
 
 void ps_split_clear(PsSplit *split)
 {
     g_clear_pointer(&split->first, g_bytes_unref);
     g_clear_pointer(&split->last, g_bytes_unref);
+    g_clear_pointer(&split->chars, g_bytes_unref);
+    g_clear_pointer(&split->prefix, g_bytes_unref);
+    g_clear_pointer(&split->suffix, g_bytes_unref);
     g_clear_pointer(&split->keys, g_ptr_array_unref);
+    g_clear_pointer(&split->sample_findings, g_ptr_array_unref);
 }
 
 gboolean ps_split_needs_layout(PsSplitRule rule)
@@ -22,9 +27,9 @@ gboolean ps_split_needs_layout(PsSplitRule rule)
 }
 
 static gboolean check_enough(guint regions, PsWide per_bucket, const char *thing,
-                             const PsLayout *layout, GError **error)
+                             const PsKeyLayout *layout, GError **error)
 {
-    guint buckets = ps_layout_buckets(layout);
+    guint buckets = ps_key_layout_buckets(layout);
     if (regions <= per_bucket * buckets)
         return TRUE;
     g_autofree char *each =
@@ -35,10 +40,10 @@ static gboolean check_enough(guint regions, PsWide per_bucket, const char *thing
                    (guint)per_bucket * buckets);
 }
 
-static gboolean choose_range(const PsSplit *split, const PsLayout *layout, PsUidRange *range,
+static gboolean choose_range(const PsSplit *split, const PsKeyLayout *layout, PsUidRange *range,
                              GError **error)
 {
-    guint64 widest = ps_layout_last_uid(layout);
+    guint64 widest = ps_key_layout_last_uid(layout);
     *range = split->range;
     if (layout->random_metrics && range->given && (range->first > 1 || range->last != widest))
         return ps_fail(error, PS_ERROR_INPUT,
@@ -65,21 +70,22 @@ static gboolean choose_range(const PsSplit *split, const PsLayout *layout, PsUid
     return TRUE;
 }
 
-static GPtrArray *cut_evenly(const PsLayout *layout, guint64 first_uid, PsWide uids, guint regions)
+static GPtrArray *cut_evenly(const PsKeyLayout *layout, guint64 first_uid, PsWide uids,
+                             guint regions)
 {
     GPtrArray *splits = ps_keys_new();
     for (guint cut = 1; cut < regions; cut++) {
-        PsWide position = cut * uids * ps_layout_buckets(layout) / regions;
-        guint bucket = ps_layout_bucket_at(layout, (guint)(position / uids));
+        PsWide position = cut * uids * ps_key_layout_buckets(layout) / regions;
+        guint bucket = ps_key_layout_bucket_at(layout, (guint)(position / uids));
         guint64 offset = (guint64)(position % uids);
         g_ptr_array_add(splits, offset == 0
-                                    ? ps_layout_bucket_cut(layout, bucket)
-                                    : ps_layout_metric_cut(layout, bucket, first_uid + offset));
+                                    ? ps_key_layout_bucket_cut(layout, bucket)
+                                    : ps_key_layout_metric_cut(layout, bucket, first_uid + offset));
     }
     return splits;
 }
 
-static GPtrArray *cut_by_uid(const PsSplit *split, const PsLayout *layout, GError **error)
+static GPtrArray *cut_by_uid(const PsSplit *split, const PsKeyLayout *layout, GError **error)
 {
     if (split->regions == 1 && !split->range.given)
         return ps_keys_new();
@@ -92,7 +98,7 @@ static GPtrArray *cut_by_uid(const PsSplit *split, const PsLayout *layout, GErro
     return cut_evenly(layout, range.first, uids, split->regions);
 }
 
-static GPtrArray *cut_by_salt(const PsSplit *split, const PsLayout *layout, GError **error)
+static GPtrArray *cut_by_salt(const PsSplit *split, const PsKeyLayout *layout, GError **error)
 {
     if (layout->salt_width == 0)
         return ps_fail_null(error, PS_ERROR_INPUT,
@@ -118,7 +124,7 @@ gboolean ps_split_count_spare(const PsSplit *split, const PsInventory *inventory
     return TRUE;
 }
 
-static GPtrArray *cut_by_load(const PsSplit *split, const PsLayout *layout,
+static GPtrArray *cut_by_load(const PsSplit *split, const PsKeyLayout *layout,
                               const PsInventory *inventory, GError **error)
 {
     guint spare = 0;
@@ -128,17 +134,17 @@ static GPtrArray *cut_by_load(const PsSplit *split, const PsLayout *layout,
     if (spare > 0 && layout->random_metrics)
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "growth has no meaning with random UIDs: new metrics land anywhere");
-    if (spare > ps_layout_last_uid(layout) - ps_inventory_highest_uid(inventory))
+    if (spare > ps_key_layout_last_uid(layout) - ps_inventory_highest_uid(inventory))
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "growth of %u metrics runs past the UID width of %u byte%s", spare,
                             layout->metric_width, ps_plural(layout->metric_width));
-    g_autoptr(PsLoadLine) line = ps_load_line_for_planning(layout, inventory, spare);
+    g_autoptr(PsWeightedKeys) line = ps_weighted_keys_for_planning(layout, inventory, spare);
     return ps_partition_cut(line, split->regions);
 }
 
 static GPtrArray *cut_by_sample(const PsSplit *split, GError **error)
 {
-    g_autoptr(GPtrArray) distinct = ps_keys_distinct(split->keys);
+    const GPtrArray *distinct = split->keys;
     if (distinct->len < split->regions)
         return ps_fail_null(error, PS_ERROR_INPUT,
                             "more regions than sample keys: %u regions for %u distinct key%s",
@@ -149,7 +155,34 @@ static GPtrArray *cut_by_sample(const PsSplit *split, GError **error)
     return splits;
 }
 
-GPtrArray *ps_split_compute(const PsSplit *split, const PsLayout *layout,
+static gsize size_of(GBytes *bytes)
+{
+    return bytes != NULL ? g_bytes_get_size(bytes) : 0;
+}
+
+/* Takes `bare`, which is NULL after an error or holds keys of one length. Returns them between the
+ * split's prefix and suffix. */
+static GPtrArray *enclose(const PsSplit *split, GPtrArray *bare, GError **error)
+{
+    g_autoptr(GPtrArray) cuts = bare;
+    gsize added = size_of(split->prefix) + size_of(split->suffix);
+    if (cuts == NULL || cuts->len == 0 || added == 0)
+        return g_steal_pointer(&cuts);
+    if (!ps_split_check_size(size_of(cuts->pdata[0]) + added, cuts->len, error))
+        return NULL;
+    GPtrArray *splits = ps_keys_new();
+    for (guint i = 0; i < cuts->len; i++) {
+        GBytes *parts[] = {split->prefix, cuts->pdata[i], split->suffix};
+        GByteArray *key = g_byte_array_new();
+        for (gsize part = 0; part < G_N_ELEMENTS(parts); part++)
+            if (size_of(parts[part]) > 0)
+                g_byte_array_append(key, g_bytes_get_data(parts[part], NULL), size_of(parts[part]));
+        g_ptr_array_add(splits, g_byte_array_free_to_bytes(key));
+    }
+    return splits;
+}
+
+GPtrArray *ps_split_compute(const PsSplit *split, const PsKeyLayout *layout,
                             const PsInventory *inventory, GError **error)
 {
     switch (split->rule) {
@@ -162,11 +195,16 @@ GPtrArray *ps_split_compute(const PsSplit *split, const PsLayout *layout,
     case PS_SPLIT_KEYS:
         return g_ptr_array_ref(split->keys);
     case PS_SPLIT_HEX:
-        return ps_split_digits(16, split->first, split->last, split->regions, error);
+        return enclose(split, ps_split_digits(16, split->first, split->last, split->regions, error),
+                       error);
     case PS_SPLIT_DECIMAL:
-        return ps_split_digits(10, split->first, split->last, split->regions, error);
+        return enclose(split, ps_split_digits(10, split->first, split->last, split->regions, error),
+                       error);
     case PS_SPLIT_UNIFORM:
-        return ps_split_uniform(split->first, split->last, split->regions, error);
+        return enclose(split, ps_split_uniform(split->first, split->last, split->regions, error),
+                       error);
+    case PS_SPLIT_ALPHABET:
+        return enclose(split, ps_alphabet_cut(split->chars, split->regions), error);
     case PS_SPLIT_SAMPLE:
         return cut_by_sample(split, error);
     default:
@@ -178,6 +216,7 @@ PsKeyStyle ps_split_style(const PsSplit *split)
 {
     if (split->rule == PS_SPLIT_KEYS || split->rule == PS_SPLIT_SAMPLE)
         return split->style;
-    return split->rule == PS_SPLIT_HEX || split->rule == PS_SPLIT_DECIMAL ? PS_KEY_TEXT
-                                                                          : PS_KEY_BINARY;
+    gboolean is_text = split->rule == PS_SPLIT_HEX || split->rule == PS_SPLIT_DECIMAL ||
+                       split->rule == PS_SPLIT_ALPHABET;
+    return is_text ? PS_KEY_TEXT : PS_KEY_BINARY;
 }

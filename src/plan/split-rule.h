@@ -1,11 +1,9 @@
 /* The rules that turn a `split` group into split keys. */
 #pragma once
 
+#include "model/limits.h"
 #include "opentsdb/inventory.h"
 #include "opentsdb/row-key.h"
-
-#define PS_MAX_REGIONS 1000000
-#define PS_MAX_SPLIT_BYTES (64 << 20)
 
 typedef enum {
     PS_SPLIT_UID,
@@ -16,6 +14,7 @@ typedef enum {
     PS_SPLIT_DECIMAL,
     PS_SPLIT_UNIFORM,
     PS_SPLIT_SAMPLE,
+    PS_SPLIT_ALPHABET,
     PS_SPLIT_NONE,    /* one region */
     PS_SPLIT_FITTING, /* whichever fits the table's role; see ps_spec_resolve_split */
 } PsSplitRule;
@@ -43,7 +42,11 @@ typedef struct {
     PsGrowth growth;
     GBytes *first; /* hex, decimal and uniform; NULL for the default */
     GBytes *last;
-    GPtrArray *keys; /* keys: sorted and distinct. sample: as in the file */
+    GBytes *chars;  /* alphabet: its bytes, in rising order */
+    GBytes *prefix; /* for each cut of those four; NULL for none */
+    GBytes *suffix;
+    GPtrArray *keys;            /* keys and sample: sorted and distinct */
+    GPtrArray *sample_findings; /* about the file of a sample; may be NULL */
     PsKeyStyle style;
 } PsSplit;
 
@@ -58,7 +61,7 @@ gboolean ps_split_count_spare(const PsSplit *split, const PsInventory *inventory
 
 /* Strictly rising keys, one fewer than the regions. `inventory` may be NULL, but `load` needs one
  * with every UID, sorted. */
-GPtrArray *ps_split_compute(const PsSplit *split, const PsLayout *layout,
+GPtrArray *ps_split_compute(const PsSplit *split, const PsKeyLayout *layout,
                             const PsInventory *inventory, GError **error);
 
 PsKeyStyle ps_split_style(const PsSplit *split);

@@ -1,13 +1,19 @@
 #include "report/json-writer.h"
 
+#include "base/key.h"
+#include "base/text.h"
+
 static void write_string(FILE *file, const char *text)
 {
-    g_autofree char *repaired =
-        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
     putc_unlocked('"', file);
-    for (const char *at = repaired != NULL ? repaired : text; *at != '\0';) {
-        gunichar character = g_utf8_get_char(at);
-        const char *next = g_utf8_next_char(at);
+    while (*text != '\0') {
+        gunichar character =
+            (guchar)*text < 0x80 ? (guchar)*text : g_utf8_get_char_validated(text, -1);
+        if (!g_unichar_validate(character)) {
+            fputs(ps_text_take_byte(&text) == 0 ? "\\u0000" : "\uFFFD", file);
+            continue;
+        }
+        const char *next = g_utf8_next_char(text);
         if (character == '"' || character == '\\')
             putc_unlocked('\\', file);
         if (character == '\n')
@@ -15,9 +21,9 @@ static void write_string(FILE *file, const char *text)
         else if (g_unichar_iscntrl(character))
             fprintf(file, "\\u%04X", character);
         else
-            for (; at < next; at++)
-                putc_unlocked(*at, file);
-        at = next;
+            for (; text < next; text++)
+                putc_unlocked(*text, file);
+        text = next;
     }
     putc_unlocked('"', file);
 }
@@ -101,4 +107,19 @@ void ps_json_switch(PsJson *json, const char *name, gboolean on)
 void ps_json_null(PsJson *json, const char *name)
 {
     ps_json_text(json, name, NULL);
+}
+
+void ps_json_key(PsJson *json, const char *name, GBytes *key)
+{
+    g_autoptr(GString) hex = g_string_new(NULL);
+    ps_key_append_hex(hex, key);
+    ps_json_text(json, name, hex->str);
+}
+
+void ps_json_keys(PsJson *json, const char *name, const GPtrArray *keys)
+{
+    ps_json_open(json, name, '[');
+    for (guint i = 0; i < keys->len; i++)
+        ps_json_key(json, NULL, keys->pdata[i]);
+    ps_json_close(json, ']');
 }

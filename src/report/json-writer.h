@@ -24,3 +24,7 @@ void ps_json_count(PsJson *json, const char *name, guint64 count);
 void ps_json_fraction(PsJson *json, const char *name, double value);
 void ps_json_switch(PsJson *json, const char *name, gboolean on);
 void ps_json_null(PsJson *json, const char *name);
+
+/* Row keys, in upper-case hex. */
+void ps_json_key(PsJson *json, const char *name, GBytes *key);
+void ps_json_keys(PsJson *json, const char *name, const GPtrArray *keys);

@@ -5,6 +5,8 @@
 
 #include "base/finding.h"
 
+#define PS_INDENT "    "
+
 typedef enum {
     PS_COLOR_AUTO,
     PS_COLOR_ALWAYS,

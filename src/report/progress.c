@@ -18,6 +18,7 @@ struct PsProgress {
     GCond changed;
     GThread *thread; /* started by the first activity */
     char *activity;
+    gboolean drawn; /* the live line may be on the screen */
     gboolean over;
 };
 
@@ -33,11 +34,15 @@ static void draw_live(GString *line)
     fflush(stderr);
 }
 
+static gboolean is_live(void)
+{
+    return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 static gpointer show(gpointer data)
 {
     PsProgress *progress = data;
-    gboolean live = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    gboolean drawn = FALSE;
+    gboolean live = is_live();
     gint64 began = g_get_monotonic_time();
     gint64 next = began + (live ? LIVE_EVERY : FIRST_HEARTBEAT);
     g_mutex_lock(&progress->lock);
@@ -48,17 +53,17 @@ static gpointer show(gpointer data)
         g_autoptr(GString) line = g_string_new(NULL);
         g_string_printf(line, "[%ds] ", (int)((now - began) / G_TIME_SPAN_SECOND));
         ps_text_append_printable(line, progress->activity);
+        progress->drawn = live;
         g_mutex_unlock(&progress->lock);
         if (live)
             draw_live(line);
         else
             fprintf(stderr, "%s\n", line->str);
-        drawn = live;
         next = now + (live ? LIVE_EVERY : HEARTBEAT_EVERY);
         g_mutex_lock(&progress->lock);
     }
     g_mutex_unlock(&progress->lock);
-    if (drawn) {
+    if (progress->drawn) {
         fputs(WIPE_LINE, stderr);
         fflush(stderr);
     }
@@ -83,6 +88,17 @@ void ps_progress_set(gpointer data, const char *activity)
     if (progress->thread == NULL && !progress->quiet)
         progress->thread = g_thread_new("progress", show, progress);
     g_mutex_unlock(&progress->lock);
+}
+
+void ps_progress_say(PsProgress *progress, const char *text)
+{
+    if (progress->quiet)
+        return;
+    g_mutex_lock(&progress->lock);
+    g_autoptr(GString) line = g_string_new(progress->drawn ? WIPE_LINE : "");
+    g_mutex_unlock(&progress->lock);
+    ps_text_append_printable(line, text);
+    fprintf(stderr, "%s\n", line->str);
 }
 
 void ps_progress_free(PsProgress *progress)

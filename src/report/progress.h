@@ -12,5 +12,8 @@ PsProgress *ps_progress_new(gboolean quiet);
  * call still has a pulse. */
 void ps_progress_set(gpointer data, const char *activity);
 
+/* Prints a line that stays, unless the run is quiet. */
+void ps_progress_say(PsProgress *progress, const char *text);
+
 /* Wipes the live line. */
 void ps_progress_free(PsProgress *progress);

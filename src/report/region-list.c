@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "opentsdb/region-contents.h"
 #include "base/text.h"
+#include "opentsdb/region-contents.h"
+#include "plan/audit-servers.h"
 
 #define MOST_UNFOLDED 12
 #define MOST_UNFOLDED_WITH_BARS 32
@@ -18,21 +19,41 @@ static guint count_regions(const PsTableResult *table)
     return table->splits->len + 1;
 }
 
-static gboolean is_among_hottest(const PsForecast *forecast, guint region)
+static gboolean has_shares(const PsTableResult *table)
 {
+    return table->forecast != NULL || (table->audit != NULL && table->audit->shares != NULL);
+}
+
+static double share_of(const PsTableResult *table, guint region)
+{
+    return table->forecast != NULL ? ps_forecast_share(table->forecast, region)
+                                   : table->audit->shares[region];
+}
+
+static double largest_share(const PsTableResult *table)
+{
+    return table->forecast != NULL ? share_of(table, table->forecast->hottest[0])
+                                   : table->audit->verdict.regions.busiest;
+}
+
+static gboolean is_among_hottest(const PsTableResult *table, guint region)
+{
+    const PsForecast *forecast = table->forecast;
     for (guint i = 0; forecast != NULL && i < forecast->hottest_count; i++)
         if (forecast->hottest[i] == region)
             return TRUE;
-    return FALSE;
+    return forecast == NULL && has_shares(table) &&
+           share_of(table, region) >= largest_share(table) &&
+           table->audit->verdict.regions.grade != PS_EVEN;
 }
 
 static gboolean is_shown(const PsPrinter *printer, const PsTableResult *table, guint region)
 {
     guint count = count_regions(table);
     return printer->verbosity == PS_VERBOSE ||
-           count <= (table->forecast != NULL ? MOST_UNFOLDED_WITH_BARS : MOST_UNFOLDED) ||
+           count <= (has_shares(table) ? MOST_UNFOLDED_WITH_BARS : MOST_UNFOLDED) ||
            region < SHOWN_AT_EACH_END || region >= count - SHOWN_AT_EACH_END ||
-           is_among_hottest(table->forecast, region);
+           is_among_hottest(table, region);
 }
 
 static char *format_start(const PsTableResult *table, guint region)
@@ -44,19 +65,19 @@ static char *format_start(const PsTableResult *table, guint region)
 static char *format_span(const PsTableResult *table, guint region)
 {
     return ps_role_is_keyed_by_metric(table->role)
-               ? ps_span_describe_region(&table->layout, table->splits, region)
+               ? ps_region_describe_contents(&table->layout, table->splits, region)
                : g_strdup("");
 }
 
-static void print_bar(const PsPrinter *printer, const PsForecast *forecast, guint region)
+static void print_bar(const PsPrinter *printer, const PsTableResult *table, guint region)
 {
-    double share = ps_forecast_share(forecast, region);
-    double of_hottest = share / ps_forecast_share(forecast, forecast->hottest[0]);
+    double share = share_of(table, region);
+    double of_hottest = share / largest_share(table);
     int cells = share > 0 ? MAX(1, (int)(of_hottest * BAR_CELLS + 0.5)) : 0;
     g_autoptr(GString) bar = g_string_new(NULL);
     for (int cell = 0; cell < cells; cell++)
         g_string_append(bar, printer->unicode ? "█" : "#");
-    gboolean hot = share * forecast->regions >= 1.5;
+    gboolean hot = share * count_regions(table) >= PS_LOPSIDED_FACTOR;
     ps_print(printer, hot ? PS_TONE_WARNING : PS_TONE_GOOD, "  %s", bar->str);
     ps_print(printer, PS_TONE_PLAIN, "%*s %5.1f%%", BAR_CELLS - cells, "", 100 * share);
 }
@@ -79,16 +100,25 @@ static void print_metrics(const PsPrinter *printer, const PsTableResult *table, 
     ps_print_end(printer);
 }
 
+static void print_requests(const PsPrinter *printer, const char *lead, guint64 reads,
+                           guint64 writes)
+{
+    ps_print(printer, PS_TONE_PLAIN,
+             "%s%" G_GUINT64_FORMAT " read%s, %" G_GUINT64_FORMAT " write%s", lead, reads,
+             ps_plural(reads), writes, ps_plural(writes));
+}
+
 static void print_live_region(const PsPrinter *printer, const PsTableResult *table, guint region,
                               int indent)
 {
     const PsRegionRequests *requests = table->audit->requests;
-    ps_print(printer, PS_TONE_FAINT, "  %s",
-             ((const PsRegion *)table->live->regions->pdata[region])->server);
+    const PsRegion *live = table->live->regions->pdata[region];
+    ps_print(printer, PS_TONE_FAINT, "  %s", live->server);
+    if (live->load.known)
+        ps_print(printer, PS_TONE_PLAIN, "  %" G_GUINT64_FORMAT " MiB",
+                 (live->load.stored_bytes + live->load.memstore_bytes) >> 20);
     if (requests != NULL && requests[region].known)
-        ps_print(printer, PS_TONE_PLAIN,
-                 "  %" G_GUINT64_FORMAT " reads, %" G_GUINT64_FORMAT " writes",
-                 requests[region].reads, requests[region].writes);
+        print_requests(printer, "  ", requests[region].reads, requests[region].writes);
     ps_print_end(printer);
     if (table->forecast != NULL && ps_forecast_load(table->forecast, region) > 0) {
         ps_print(printer, PS_TONE_PLAIN, PS_INDENT "%*s    ", indent, "");
@@ -123,11 +153,12 @@ static void print_region(const PsPrinter *printer, const PsTableResult *table, g
     g_autofree char *span = format_span(table, region);
     gboolean more_follows = table->forecast != NULL || table->audit != NULL;
     ps_print(printer, PS_TONE_FAINT, PS_INDENT "%*u", widths.number, region + 1);
-    ps_print(printer, PS_TONE_PLAIN, "  %-*s", widths.span > 0 ? widths.start : 0, start);
+    ps_print(printer, PS_TONE_PLAIN, "  %-*s",
+             widths.span > 0 || table->audit != NULL ? widths.start : 0, start);
     if (widths.span > 0)
         ps_print(printer, PS_TONE_PLAIN, "  %-*s", more_follows ? widths.span : 0, span);
-    if (table->forecast != NULL)
-        print_bar(printer, table->forecast, region);
+    if (has_shares(table))
+        print_bar(printer, table, region);
     if (table->audit != NULL)
         print_live_region(printer, table, region, widths.number);
     else
@@ -168,12 +199,12 @@ static void print_server_load(const PsPrinter *printer, const PsTableResult *tab
 {
     ps_print(printer, PS_TONE_PLAIN, PS_INDENT "server %s: %u region%s", server->name,
              server->regions, ps_plural(server->regions));
-    if (table->audit != NULL && table->forecast != NULL)
+    if (table->audit != NULL && table->audit->shares != NULL)
         ps_print(printer, PS_TONE_PLAIN, ", %.1f%% of the load", 100 * server->share);
     if (table->audit != NULL && table->audit->requests != NULL)
-        ps_print(printer, PS_TONE_PLAIN,
-                 ", %" G_GUINT64_FORMAT " reads, %" G_GUINT64_FORMAT " writes", server->reads,
-                 server->writes);
+        print_requests(printer, ", ", server->reads, server->writes);
+    if (table->audit != NULL && !server->counts)
+        ps_print(printer, PS_TONE_WARNING, "; it is being drained, or is not of the table's group");
     ps_print_end(printer);
 }
 
@@ -181,18 +212,26 @@ void ps_print_servers(const PsPrinter *printer, const PsTableResult *table)
 {
     g_autoptr(GArray) servers = ps_table_result_servers(table);
     gboolean line_each = table->audit != NULL || printer->verbosity == PS_VERBOSE;
+    gboolean folds_idle = servers->len > MOST_UNFOLDED && printer->verbosity < PS_VERBOSE;
+    guint idle = 0;
     guint fewest = G_MAXUINT;
     guint most = 0;
     for (guint i = 0; i < servers->len; i++) {
         const PsServerLoad *server = &g_array_index(servers, PsServerLoad, i);
         fewest = MIN(fewest, server->regions);
         most = MAX(most, server->regions);
-        if (line_each)
+        if (line_each && server->regions == 0 && folds_idle)
+            idle++;
+        else if (line_each)
             print_server_load(printer, table, server);
         else if (servers->len <= SERVERS_ON_A_LINE)
             ps_print(printer, PS_TONE_PLAIN, "%s%u on %s",
                      i > 0 ? ", " : PS_INDENT "regions: ", server->regions, server->name);
     }
+    if (idle > 0)
+        ps_print_line(printer, PS_TONE_PLAIN,
+                      PS_INDENT "%u more server%s with no region (-v shows all)", idle,
+                      ps_plural(idle));
     if (line_each || servers->len == 0)
         return;
     if (servers->len > SERVERS_ON_A_LINE)

@@ -4,8 +4,6 @@
 #include "plan/result.h"
 #include "report/printer.h"
 
-#define PS_INDENT "    "
-
 void ps_print_regions(const PsPrinter *printer, const PsTableResult *table);
 
 /* The imbalance, and the metrics in the hottest regions, or in an audit in every one listed. */

@@ -10,6 +10,3 @@ void ps_report_shell(FILE *file, const PsResult *result);
 
 /* The lines of a SPLITS_FILE. */
 void ps_report_keys(FILE *file, const PsTableResult *table);
-
-/* A `split` statement for each of an audit's better cuts. */
-void ps_report_better_cuts(FILE *file, const PsTableResult *table, const char *indent);

@@ -1,7 +1,8 @@
 #include "report/starter-spec.h"
 
-#include "report/spec-writer.h"
 #include "base/text.h"
+#include "report/sizing-report.h"
+#include "report/spec-writer.h"
 
 #define EXAMPLE_REGIONS 30
 #define EXAMPLE_LAST_UID 5000
@@ -19,18 +20,22 @@ static const char other_tables[] =
     "#   }\n"
     "# );\n";
 
-static void append_layout(GString *out, const PsSpec *spec)
+/* Absolute, because we cannot know where the spec will be saved. */
+static void append_path(GString *out, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    ps_spec_append_string(out, absolute);
+}
+
+static void append_layout(GString *out, const PsSpec *spec, const PsKeyLayout *layout)
 {
     const PsOpenTsdb *opentsdb = &spec->opentsdb;
-    const PsLayout *layout = &opentsdb->layout;
     if (opentsdb->conf_path != NULL) {
-        /* Absolute, because we cannot know where the spec will be saved. */
-        g_autofree char *path = g_canonicalize_filename(opentsdb->conf_path, NULL);
         g_string_append(out, "  # It names the tables:");
         for (guint i = 0; i < spec->tables->len; i++)
             ps_text_append_printable(g_string_append(out, i > 0 ? ", " : " "),
                                      ((const PsTableSpec *)spec->tables->pdata[i])->schema->name);
-        ps_spec_append_string(g_string_append(out, "\n  conf = "), path);
+        append_path(g_string_append(out, "\n  conf = "), opentsdb->conf_path);
         g_string_append(out,
                         ";\n\n  # As that file has them. If it changes, the spec is refused.\n");
     } else {
@@ -45,26 +50,59 @@ static void append_layout(GString *out, const PsSpec *spec)
         layout->random_metrics ? "true" : "false");
 }
 
-static void append_size(GString *out, const PsOpenTsdb *opentsdb)
+static void append_sizing(GString *out, const PsSizing *sizing)
 {
-    const PsLayout *layout = &opentsdb->layout;
+    g_auto(GStrv) lines = ps_sizing_explain(sizing);
+    for (char **line = lines; *line != NULL; line++)
+        g_string_append_printf(out, "\n  # %s%s", line > lines ? "  " : "", *line);
+}
+
+static void append_inventories(GString *out, const char *const *paths, const PsKeyLayout *layout)
+{
+    g_string_append(
+        out, "\n  # The load of each metric, by which the regions are balanced.\n  inventory = [ ");
+    for (const char *const *path = paths; *path != NULL; path++)
+        append_path(g_string_append(out, path > paths ? ", " : ""), *path);
+    g_string_append(out, " ];\n");
+    if (!layout->random_metrics)
+        g_string_append(
+            out, "  assign_uids = true;   # register its metrics, in the best order\n"
+                 "  # spare = \"25%\";      # UIDs in every region for metrics still to come\n");
+}
+
+static void append_size(GString *out, const PsResult *result, const PsKeyLayout *layout,
+                        const char *const *inventories)
+{
+    const PsOpenTsdb *opentsdb = &result->spec->opentsdb;
     PsUidRange range = opentsdb->split.range;
     if (!range.given)
-        range = (PsUidRange){FALSE, 1, MIN(EXAMPLE_LAST_UID, ps_layout_last_uid(layout))};
+        range = (PsUidRange){FALSE, 1, MIN(EXAMPLE_LAST_UID, ps_key_layout_last_uid(layout))};
     guint regions = opentsdb->split.regions;
-    if (regions == 0 && layout->salt_width > 0)
+    if (result->sizing != NULL)
+        append_sizing(out, result->sizing);
+    if (regions == 0 && result->sizing != NULL)
+        regions = result->sizing->regions;
+    else if (regions == 0 && layout->salt_width > 0)
         regions = layout->salt_buckets;
     else if (regions == 0)
         regions = (guint)MIN(EXAMPLE_REGIONS - 1, range.last - range.first) + 1;
     g_string_append_printf(out, "\n  # Regions of the data table.\n  regions = %u;\n", regions);
-    if (layout->random_metrics)
+    if (inventories != NULL)
+        append_inventories(out, inventories, layout);
+    if (layout->random_metrics || (inventories != NULL && !range.given))
         return;
+    if (!range.given)
+        range.last = MIN(MAX(range.last, regions), ps_key_layout_last_uid(layout));
+    gboolean cuts_by_salt =
+        layout->salt_width > 0 && (result->sizing == NULL || layout->salt_buckets % regions == 0);
     g_string_append_printf(
         out,
         "\n  # The metric UIDs to expect. OpenTSDB counts from 1, so LAST is your number of "
         "metrics.\n%s  %srange = [%" G_GUINT64_FORMAT ", %" G_GUINT64_FORMAT "];\n",
         range.given ? "" : "  # This is an example: put your own here.\n",
-        range.given || layout->salt_width == 0 ? "" : "# ", range.first, range.last);
+        range.given || !cuts_by_salt ? "" : "# ", range.first, range.last);
+    if (inventories != NULL)
+        return;
     g_string_append(out,
                     "\n  # To balance real load, drop the range and give an inventory instead.\n"
                     "  # inventory = \"metrics.csv\";   # from `hbase-presplit inventory`\n"
@@ -72,18 +110,33 @@ static void append_size(GString *out, const PsOpenTsdb *opentsdb)
                     "  # growth = \"25%\";              # room for metrics still to come\n");
 }
 
-char *ps_starter_spec(const PsSpec *spec, const char *server)
+/* Salt is OpenTSDB's own setting, so with an opentsdb.conf a recommendation of it stays a comment.
+ */
+static PsKeyLayout choose_layout(const PsResult *result)
 {
-    GString *out =
-        g_string_new("# A spec for hbase-presplit: `plan` shows its regions, and `create` "
-                     "makes the tables.\n# `man 5 hbase-presplit` has every setting.\n\n"
-                     "# HBase's Thrift2 gateway; --server and HBASE_PRESPLIT_SERVER win.\n");
+    PsKeyLayout layout = result->spec->opentsdb.layout;
+    if (result->sizing != NULL && result->sizing->salt == PS_SALT_NEEDED &&
+        result->spec->opentsdb.conf_path == NULL) {
+        layout.salt_width = result->sizing->salt_width;
+        layout.salt_buckets = result->sizing->salt_buckets;
+    }
+    return layout;
+}
+
+char *ps_starter_spec(const PsResult *result, const char *server, const char *const *inventories)
+{
+    const PsSpec *spec = result->spec;
+    PsKeyLayout layout = choose_layout(result);
+    GString *out = g_string_new(
+        "# A spec for hbase-presplit: `plan` shows its regions, and `create` "
+        "makes the tables.\n# `man 5 hbase-presplit` has every setting.\n\n"
+        "# ZooKeeper's quorum, or a Thrift2 gateway; --server and HBASE_PRESPLIT_SERVER win.\n");
     g_string_append(out, server != NULL ? "server = " : "# server = ");
-    ps_spec_append_string(out, server != NULL ? server : "thrift://localhost:9090");
+    ps_spec_append_string(out, server != NULL ? server : "hbase+zk://localhost:2181");
     g_string_append(out, ";\n\n# OpenTSDB's tables. Delete this group if you have no OpenTSDB.\n"
                          "opentsdb = {\n  all_tables = true;\n\n");
-    append_layout(out, spec);
-    append_size(out, &spec->opentsdb);
+    append_layout(out, spec, &layout);
+    append_size(out, result, &layout, inventories);
     const char *codec = g_tree_lookup(spec->opentsdb.family_values, "COMPRESSION");
     g_string_append_printf(out,
                            "\n  # For every family. A TTL is for the data table alone.\n"

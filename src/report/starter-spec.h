@@ -1,7 +1,8 @@
 /* The commented spec that `init` prints. */
 #pragma once
 
-#include "plan/spec.h"
+#include "plan/result.h"
 
-/* Filled in from the spec's opentsdb.conf, regions and range, as far as it has them. */
-char *ps_starter_spec(const PsSpec *spec, const char *server);
+/* Filled in from the result's spec and sizing, as far as it has them. `server` and `inventories`, a
+ * list of paths that ends with NULL, may be NULL. The caller frees the text. */
+char *ps_starter_spec(const PsResult *result, const char *server, const char *const *inventories);

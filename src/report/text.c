@@ -1,16 +1,23 @@
 #include "report/text.h"
 
-#include "model/setting.h"
 #include "base/text.h"
+#include "model/setting.h"
+#include "plan/compare.h"
+#include "report/audit-advice.h"
 #include "report/region-list.h"
-#include "report/shell.h"
-
-#define MOST_PINS_UNFOLDED 10
-#define PINS_BEFORE_FOLD 4
+#include "report/text-changes.h"
+#include "report/text-pins.h"
+#include "report/text-rebalance.h"
 
 static gboolean is_verb(const PsResult *result, const char *name)
 {
     return g_strcmp0(result->command, name) == 0;
+}
+
+/* Whether the verb changes tables that exist, so that its changes are work and not drift. */
+static gboolean is_changing_verb(const PsResult *result)
+{
+    return is_verb(result, "apply") || is_verb(result, "rebalance");
 }
 
 static void print_values(const PsPrinter *printer, GTree *values, const PsSetting *settings,
@@ -57,7 +64,7 @@ static void print_findings(const PsPrinter *printer, const GPtrArray *findings, 
         ps_print(printer, tones[severity], "%s%s: ", indent, ps_severity_name(severity));
         ps_print(printer, PS_TONE_PLAIN, "%s%s%s", table != NULL ? table : "",
                  table != NULL ? ": " : "", finding->message);
-        ps_print_line(printer, PS_TONE_FAINT, " [%s]", finding->code);
+        ps_print_line(printer, PS_TONE_FAINT, " [%s]", ps_finding_code_name(finding->code));
     }
 }
 
@@ -65,11 +72,12 @@ static void print_heading(const PsPrinter *printer, const PsResult *result,
                           const PsTableResult *table)
 {
     gboolean drift = ps_findings_count(table->differences, PS_DRIFT) > 0;
-    gboolean in_place = table->state == PS_STATE_UNCHANGED;
-    ps_print(printer, drift ? PS_TONE_BAD : PS_TONE_GOOD, "%s ",
-             drift      ? "!"
-             : in_place ? "="
-                        : "+");
+    if (drift)
+        ps_print(printer, PS_TONE_BAD, "! ");
+    else if (table->state == PS_STATE_TO_CHANGE || table->state == PS_STATE_CHANGED)
+        ps_print(printer, PS_TONE_WARNING, "~ ");
+    else
+        ps_print(printer, PS_TONE_GOOD, "%s ", table->state == PS_STATE_UNCHANGED ? "=" : "+");
     ps_print(printer, PS_TONE_STRONG, "%s", table->schema->name);
 
     const GPtrArray *live = table->live != NULL ? table->live->regions : NULL;
@@ -83,7 +91,9 @@ static void print_heading(const PsPrinter *printer, const PsResult *result,
         ps_print(printer, PS_TONE_PLAIN, " by %s", ps_split_rule_names[table->split.rule]);
     if (table->state == PS_STATE_CREATED)
         ps_print(printer, PS_TONE_PLAIN, ", created and read back");
-    if (table->audit != NULL && table->audit->load != NULL)
+    if (table->state == PS_STATE_CHANGED)
+        ps_print(printer, PS_TONE_PLAIN, ", changed and read back");
+    if (table->audit != NULL && table->audit->load_source != NULL)
         ps_print(printer, PS_TONE_PLAIN, ", load from: %s", table->audit->load_source);
     ps_print_end(printer);
 }
@@ -120,33 +130,6 @@ static void print_layout(const PsPrinter *printer, const PsResult *result,
         ps_print_forecast(printer, table);
 }
 
-static void print_pins(const PsPrinter *printer, const PsResult *result, gboolean with_list)
-{
-    const PsPins *pins = &result->pins;
-    if (pins->inspected)
-        ps_print(printer, PS_TONE_PLAIN, PS_INDENT "%u of ", pins->present);
-    ps_print(printer, PS_TONE_PLAIN, "%s%u metric UID%s %s", pins->inspected ? "" : PS_INDENT,
-             pins->planned, ps_plural(pins->planned), pins->inspected ? "pinned" : "to pin");
-    if (pins->written > 0)
-        ps_print(printer, PS_TONE_PLAIN, ", %u by this run", pins->written);
-    ps_print_end(printer);
-
-    gboolean fold = printer->verbosity < PS_VERBOSE && pins->planned > MOST_PINS_UNFOLDED;
-    guint width = result->spec->opentsdb.layout.metric_width;
-    guint left = fold ? PINS_BEFORE_FOLD : pins->planned;
-    for (guint i = 0; with_list && left > 0; i++) {
-        const PsMetric *metric = ps_inventory_at(pins->inventory, i);
-        if (metric->name[0] == '\0')
-            continue;
-        ps_print_line(printer, PS_TONE_PLAIN, PS_INDENT "  %s  %s",
-                      ps_uid_format(metric->uid, width).text, metric->name);
-        left--;
-    }
-    if (with_list && fold)
-        ps_print_line(printer, PS_TONE_FAINT, PS_INDENT "  ... %u more (-v shows all)",
-                      pins->planned - PINS_BEFORE_FOLD);
-}
-
 static void print_table(const PsPrinter *printer, const PsResult *result,
                         const PsTableResult *table)
 {
@@ -154,24 +137,26 @@ static void print_table(const PsPrinter *printer, const PsResult *result,
     if (printer->verbosity == PS_QUIET && !drift)
         return;
     print_heading(printer, result, table);
+    if (is_changing_verb(result) && printer->verbosity > PS_QUIET)
+        ps_print_changes(printer, result, table);
     print_findings(printer, table->differences, PS_DRIFT, PS_INDENT, NULL);
     if (printer->verbosity == PS_QUIET)
         return;
+    ps_print_rebalance(printer, table);
 
     gboolean verbose = printer->verbosity == PS_VERBOSE;
     gboolean for_review = result->dry_run || is_verb(result, "plan");
-    gboolean is_new = table->state == PS_STATE_PLANNED || table->state == PS_STATE_MISSING;
+    gboolean is_new = table->state == PS_STATE_PLANNED ||
+                      ps_changes_find(table->changes, PS_CHANGE_CREATE) != NULL;
     if (table->audit != NULL || (result->has_plan && (verbose || (for_review && is_new))))
         print_layout(printer, result, table);
-    ps_print_servers(printer, table);
+    if (table->rebalance == NULL)
+        ps_print_servers(printer, table);
     if (table == result->pins.table)
-        print_pins(printer, result, verbose || (for_review && !result->pins.complete));
+        ps_print_pins(printer, result, verbose || (for_review && !result->pins.complete));
     print_findings(printer, table->differences, PS_NOTE, PS_INDENT, NULL);
     print_findings(printer, table->findings, PS_NOTE, PS_INDENT, NULL);
-    if (table->audit != NULL && table->audit->better_cuts->len > 0) {
-        ps_print_line(printer, PS_TONE_PLAIN, PS_INDENT "better cuts, for the HBase shell:");
-        ps_report_better_cuts(printer->file, table, PS_INDENT "  ");
-    }
+    ps_print_audit_advice(printer, table);
 }
 
 static void add_count(GString *summary, guint64 count, const char *noun, const char *rest)
@@ -181,65 +166,139 @@ static void add_count(GString *summary, guint64 count, const char *noun, const c
                                summary->len > 0 ? ", " : "", count, noun, ps_plural(count), rest);
 }
 
+static void add_what_was_written(GString *summary, const PsResult *result)
+{
+    add_count(summary, ps_result_count_tables(result, PS_STATE_CREATED), "table", " created");
+    add_count(summary, ps_result_count_tables(result, PS_STATE_CHANGED), "table", " changed");
+}
+
+static const char *last_words(const PsResult *result)
+{
+    if (result->dry_run)
+        return " Dry run: nothing was written.";
+    gboolean writes = is_verb(result, "create") || is_changing_verb(result);
+    return writes && !result->changed ? " Nothing was written." : "";
+}
+
+/* A run that failed has not seen everything, so it calls no table sound. */
+static void print_failure_summary(const PsPrinter *printer, const PsResult *result)
+{
+    g_autoptr(GString) summary = g_string_new(NULL);
+    add_what_was_written(summary, result);
+    add_count(summary, result->pins.written, "UID", " pinned");
+    ps_print_line(printer, PS_TONE_BAD, "Stopped by an error%s%s.%s",
+                  summary->len > 0 ? ", with " : "", summary->str, last_words(result));
+}
+
+static guint count_namespaces(const PsResult *result)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < result->changes->len; i++) {
+        const PsChange *change = result->changes->pdata[i];
+        if (change->namespace != NULL && ps_change_kind_name(change->kind) != NULL &&
+            (change->kind != PS_CHANGE_CREATE_NAMESPACE || change->properties != NULL))
+            g_hash_table_add(names, change->namespace);
+    }
+    return g_hash_table_size(names);
+}
+
+/* Such a run has no table to show how far it got. */
+static gboolean has_only_namespaces(const PsResult *result)
+{
+    return result->has_plan && result->error == NULL && result->spec != NULL &&
+           result->spec->tables->len == 0 && result->spec->namespaces->len > 0;
+}
+
+static void print_planned_namespaces(const PsPrinter *printer, const PsResult *result)
+{
+    for (guint i = 0; i < result->spec->namespaces->len; i++) {
+        const PsNamespaceSpec *namespace = result->spec->namespaces->pdata[i];
+        if (ps_result_covers_namespace(result, namespace->name))
+            ps_print_new_namespace(printer, namespace->name, namespace->properties, FALSE);
+    }
+}
+
 static void print_summary(const PsPrinter *printer, const PsResult *result)
 {
     g_autoptr(GString) summary = g_string_new(NULL);
-    gboolean creating = is_verb(result, "create");
+    gboolean creating = is_verb(result, "create") || is_verb(result, "apply");
     gboolean drift = ps_result_count_findings(result, PS_DRIFT) > 0;
     guint64 regions = 0;
     for (guint i = 0; is_verb(result, "plan") && i < result->tables->len; i++)
         regions += ((const PsTableResult *)result->tables->pdata[i])->splits->len + 1;
 
+    add_count(summary, count_namespaces(result), "namespace",
+              ps_findings_count(result->findings, PS_DRIFT) > 0 ? " drifted"
+              : result->changed                                 ? " set up"
+                                                                : " to set up");
+    if (summary->len == 0 && has_only_namespaces(result))
+        add_count(summary, result->spec->namespaces->len, "namespace",
+                  is_verb(result, "plan") ? " planned" : " as planned");
     add_count(summary, ps_result_count_tables(result, PS_STATE_PLANNED), "table",
               regions > 0 ? " planned" : " not looked at");
     add_count(summary, regions, "region", "");
-    add_count(summary, ps_result_count_tables(result, PS_STATE_CREATED), "table", " created");
+    add_what_was_written(summary, result);
     add_count(summary, ps_result_count_tables(result, PS_STATE_MISSING), "table",
               creating ? " to create" : " missing");
+    add_count(summary, ps_result_count_tables(result, PS_STATE_TO_CHANGE), "table", " to change");
     add_count(summary, ps_result_count_tables(result, PS_STATE_UNCHANGED), "table",
-              result->has_plan ? " as planned" : " without fault");
+              result->has_plan               ? " as planned"
+              : is_verb(result, "rebalance") ? " left unchanged"
+                                             : " without fault");
     add_count(summary, ps_result_count_tables(result, PS_STATE_DRIFT), "table",
-              result->has_plan ? " drifted" : " with faults");
-    if (result->dry_run || regions > 0)
-        add_count(summary, result->pins.planned - result->pins.present, "UID", " to pin");
+              is_changing_verb(result) ? " held back"
+              : result->has_plan       ? " drifted"
+                                       : " with faults");
+    const PsChange *pin = ps_changes_find(result->changes, PS_CHANGE_PIN);
+    if (regions > 0)
+        add_count(summary, result->pins.planned, "UID", " to pin");
+    else if (result->dry_run && pin != NULL)
+        add_count(summary, pin->count, "UID", " to pin");
     add_count(summary, result->pins.written, "UID", " pinned");
     add_count(summary, ps_result_count_findings(result, PS_WARNING), "warning", "");
     ps_print_line(printer, drift ? PS_TONE_BAD : PS_TONE_STRONG, "%s.%s", summary->str,
-                  result->dry_run                ? " Dry run: nothing was written."
-                  : creating && !result->changed ? " Nothing was written."
-                                                 : "");
+                  last_words(result));
 }
 
 void ps_report_text(const PsPrinter *printer, const PsResult *result)
 {
     gboolean quiet = printer->verbosity == PS_QUIET;
     if (printer->verbosity == PS_VERBOSE && result->server != NULL)
-        ps_print_line(printer, PS_TONE_FAINT, "gateway %s", result->server);
-    for (guint i = 0; !quiet && i < result->namespaces->len; i++) {
-        ps_print(printer, PS_TONE_GOOD, "+ ");
-        ps_print_line(printer, PS_TONE_PLAIN, "namespace %s%s",
-                      (char *)result->namespaces->pdata[i],
-                      i < result->namespaces_created ? ", created" : "");
-    }
+        ps_print_line(printer, PS_TONE_FAINT, "%s %s",
+                      g_str_has_prefix(result->server, "hbase+") ? "cluster" : "gateway",
+                      result->server);
+    gboolean has_outcome = ps_result_count_tables(result, PS_STATE_PLANNED) !=
+                               (is_verb(result, "plan") ? 0 : result->tables->len) ||
+                           has_only_namespaces(result);
+    if (!quiet && has_outcome && is_verb(result, "plan"))
+        print_planned_namespaces(printer, result);
+    if (!quiet && !is_verb(result, "verify"))
+        ps_print_namespace_changes(printer, result, is_changing_verb(result));
+    print_findings(printer, result->findings, PS_DRIFT, "", NULL);
     for (guint i = 0; i < result->tables->len; i++) {
         const PsTableResult *table = result->tables->pdata[i];
         /* "+" would claim to know that it is missing. */
         if (table->state != PS_STATE_PLANNED || is_verb(result, "plan"))
             print_table(printer, result, table);
     }
-    if (quiet || ps_result_count_tables(result, PS_STATE_PLANNED) ==
-                     (is_verb(result, "plan") ? 0 : result->tables->len))
+    if (quiet || !has_outcome)
         return;
     print_findings(printer, result->findings, PS_NOTE, "", NULL);
-    print_summary(printer, result);
+    if (result->error != NULL && !is_verb(result, "plan"))
+        print_failure_summary(printer, result);
+    else
+        print_summary(printer, result);
 }
 
 void ps_report_problems(const PsPrinter *printer, const PsResult *result, gboolean with_notes)
 {
     if (with_notes && printer->verbosity > PS_QUIET)
         print_findings(printer, result->findings, PS_NOTE, "", NULL);
-    print_findings(printer, result->findings, PS_WARNING, "", NULL);
-    for (guint i = 0; i < result->tables->len; i++) {
+    /* The warnings of `verify` are the plan's, which cron would mail every night. */
+    gboolean with_warnings = printer->verbosity > PS_QUIET || !is_verb(result, "verify");
+    if (with_warnings)
+        print_findings(printer, result->findings, PS_WARNING, "", NULL);
+    for (guint i = 0; with_warnings && i < result->tables->len; i++) {
         const PsTableResult *table = result->tables->pdata[i];
         print_findings(printer, table->findings, PS_WARNING, "", table->schema->name);
     }

@@ -1,8 +1,8 @@
 /* A command line, one argument a line. Every reader of values is given every flag. No verb runs, so
  * no input opens a file or a socket. */
 #include "cli/verbs.h"
-#include "input/spec-split.h"
 #include "fuzz.h"
+#include "input/spec-split.h"
 
 #define MOST_COUNT 1000
 

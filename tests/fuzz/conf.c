@@ -1,15 +1,15 @@
 /* An opentsdb.conf and its rollup JSON, through to the plan and the starter spec. */
-#include "input/spec-sources.h"
-#include "report/starter-spec.h"
 #include "files.h"
 #include "fuzz.h"
+#include "input/spec-reader.h"
 #include "plans.h"
+#include "report/starter-spec.h"
 
 /* What `init` prints must load. */
 static void check_starter(const PsSpec *spec)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = ps_starter_spec(spec, NULL);
+    g_autofree char *text = ps_starter_spec(&(PsResult){.spec = (PsSpec *)spec}, NULL, NULL);
     g_autoptr(PsInput) input = ps_input_from_memory("starter.cfg", text, strlen(text));
     g_autoptr(PsSpec) again = ps_spec_load(&(PsSources){input}, &error);
     if (spec->opentsdb.layout.salt_buckets > PS_MAX_REGIONS)

@@ -1,9 +1,12 @@
-/* The files with one item a line: split keys, samples, inventories, put lines and the output of
- * `tsdb uid grep`. Each reader is given the whole input. */
-#include "input/inventory-file.h"
-#include "input/key-file.h"
-#include "input/point-counts.h"
+/* The files with one item a line: split keys, samples, and inventories of every kind.
+ * Each reader is given the whole input. */
+#include <stdlib.h>
+
+#include "base/finding.h"
 #include "fuzz.h"
+#include "input/inventory-reader.h"
+#include "input/key-file.h"
+#include "report/inventory-csv.h"
 
 #define MOST_KEYS 100
 #define METRIC_WIDTH 3
@@ -20,13 +23,32 @@ static void fuzz_keys(const guint8 *data, gsize size, gboolean are_cuts)
         g_assert_cmpint(ps_key_compare(keys->pdata[i - 1], keys->pdata[i]), <, 0);
 }
 
+/* Reads the same bytes as `copies` files. */
+static PsInventory *read_inventory(const void *data, gsize size, guint copies, guint *width,
+                                   GError **error)
+{
+    g_autoptr(GPtrArray) findings = ps_findings_new();
+    g_auto(PsInventoryReader) reader = ps_inventory_reader_begin(*width, findings);
+    for (guint i = 0; i < copies; i++) {
+        g_autoptr(PsInput) input = ps_input_from_memory("metrics", data, size);
+        if (!ps_inventory_reader_add(&reader, input, error))
+            return NULL;
+    }
+    *width = reader.counts->metric_width != 0 ? reader.counts->metric_width : METRIC_WIDTH;
+    return ps_inventory_reader_finish(&reader, error);
+}
+
 /* What `inventory` writes must be read back as the same metrics. */
 static void check_round_trip(const PsInventory *inventory, guint width)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GString) text = ps_inventory_file_format(inventory, width);
-    g_autoptr(PsInput) input = ps_input_from_memory("written.csv", text->str, text->len);
-    g_autoptr(PsInventory) again = ps_inventory_file_read(input, width, &error);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    ps_report_inventory(out, inventory, width);
+    fclose(out);
+    g_autoptr(PsInventory) again = read_inventory(text, size, 1, &width, &error);
+    free(text);
     g_assert_no_error(error);
     g_assert_cmpuint(again->metrics->len, ==, inventory->metrics->len);
     for (guint i = 0; i < inventory->metrics->len; i++) {
@@ -38,32 +60,19 @@ static void check_round_trip(const PsInventory *inventory, guint width)
     }
 }
 
-static void fuzz_inventory(const guint8 *data, gsize size)
+static void fuzz_inventory(const guint8 *data, gsize size, guint copies, guint width)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(PsInput) input = ps_input_from_memory("metrics.csv", data, size);
-    g_autoptr(PsInventory) inventory = ps_inventory_file_read(input, METRIC_WIDTH, &error);
+    g_autoptr(PsInventory) inventory = read_inventory(data, size, copies, &width, &error);
     if (check_outcome(inventory != NULL, &error))
-        check_round_trip(inventory, METRIC_WIDTH);
-}
-
-static void fuzz_tally(const guint8 *data, gsize size)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(PsInput) input = ps_input_from_memory("points", data, size);
-    g_autoptr(PsTally) tally = ps_tally_new(0);
-    if (!check_outcome(ps_tally_read(tally, input, &error), &error))
-        return;
-    g_autoptr(PsInventory) inventory = ps_tally_finish(tally, &error);
-    if (check_outcome(inventory != NULL, &error))
-        check_round_trip(inventory, tally->metric_width != 0 ? tally->metric_width : METRIC_WIDTH);
+        check_round_trip(inventory, width);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_keys(data, size, TRUE);
     fuzz_keys(data, size, FALSE);
-    fuzz_inventory(data, size);
-    fuzz_tally(data, size);
+    fuzz_inventory(data, size, 1, METRIC_WIDTH);
+    fuzz_inventory(data, size, 2, 0);
     return 0;
 }

@@ -1,15 +1,17 @@
 files_in_input = declare_dependency(
-  link_whole: static_library('fuzz-files', 'files.c', 'plans.c', dependencies: config),
-  link_args: '-Wl,--wrap=ps_input_open', dependencies: config)
+  link_whole: static_library('fuzz-files', 'files.c', 'plans.c', dependencies: [input, report]),
+  link_args: '-Wl,--wrap=ps_input_open', dependencies: [input, report])
 
 # With -Dfuzz=true these are libFuzzer programs (see scripts/fuzz); else they replay their corpus.
 fuzz_targets = {
   'arguments': cli,
   'conf': files_in_input,
-  'lists': config,
+  'direct': fake_hbase,
+  'lists': [input, report],
   'reply': scripted_hbase,
+  'site': [files_in_input, net],
   'spec': files_in_input,
-  'text': hbase,
+  'text': [cluster, plan],
 }
 
 foreach name, layers : fuzz_targets

@@ -1,9 +1,9 @@
 #include "plans.h"
 
-#include "input/spec-sources.h"
-#include "report/spec-writer.h"
-#include "plan/plan.h"
 #include "fuzz.h"
+#include "input/spec-reader.h"
+#include "plan/plan.h"
+#include "report/spec-writer.h"
 
 #define HOUR 1700002800
 

@@ -1,8 +1,10 @@
 /* A gateway's replies, through every layer from the frames up.
  *
  * An input is a byte for the mode, a byte for the operation, and replies with SEPARATOR between. */
-#include "fuzz.h"
+#include "cluster/meta.h"
+#include "cluster/thrift/route.h"
 #include "cluster/thrift/rows.h"
+#include "fuzz.h"
 #include "script.h"
 
 enum {
@@ -42,9 +44,12 @@ static gboolean read_schema(PsGateway *gateway, GError **error)
 
 static gboolean read_regions(PsGateway *gateway, GError **error)
 {
-    g_autoptr(GPtrArray) regions = ps_gateway_read_regions(gateway, "t", error);
-    if (regions == NULL)
+    g_autoptr(PsLiveTable) table = ps_live_table_new("t");
+    if (!ps_meta_list_regions((PsConnection *)gateway, &table, 1, error))
         return FALSE;
+    const GPtrArray *regions = table->regions;
+    if (regions == NULL)
+        return TRUE;
     g_assert_cmpuint(regions->len, >, 0);
     g_autoptr(GPtrArray) splits = ps_regions_splits(regions);
     for (guint i = 1; i < splits->len; i++)
@@ -55,12 +60,12 @@ static gboolean read_regions(PsGateway *gateway, GError **error)
 static gboolean count_open_regions(PsGateway *gateway, GError **error)
 {
     guint count = 0;
-    return ps_gateway_count_open_regions(gateway, "t", &count, error);
+    return ps_meta_count_open_regions((PsConnection *)gateway, "t", &count, error);
 }
 
 static gboolean create_namespace(PsGateway *gateway, GError **error)
 {
-    return ps_gateway_create_namespace(gateway, "n", error);
+    return ps_gateway_create_namespace(gateway, "n", NULL, error);
 }
 
 static GPtrArray *two_keys(void)
@@ -135,7 +140,7 @@ static void play(const guint8 *data, gsize size)
     g_autoptr(GError) error = NULL;
     g_autoptr(PsGateway) gateway = NULL;
     if (mode & DETECT) {
-        gateway = ps_gateway_new(&options, NULL, NULL);
+        gateway = (PsGateway *)ps_thrift_connection_new(&options, NULL, NULL);
         queue_replies(&options, TRUE, data + 2, data + size);
         if (!check_outcome(ps_gateway_connect(gateway, &error), &error))
             return;

@@ -1,14 +1,17 @@
 /* The parsers of single values: keys, units, settings, UIDs, addresses and headers, and what HBase
  * wraps inside its replies. Each is given the whole input. */
 #include "base/text.h"
+#include "cluster/java-error.h"
+#include "cluster/jmx.h"
+#include "cluster/meta-row.h"
+#include "fuzz.h"
+#include "model/setting.h"
+#include "net/check-options.h"
+#include "net/dial.h"
+#include "net/http-head.h"
+#include "net/quorum.h"
 #include "opentsdb/inventory.h"
 #include "opentsdb/row-key.h"
-#include "model/setting.h"
-#include "fuzz.h"
-#include "cluster/jmx.h"
-#include "cluster/java-error.h"
-#include "cluster/meta-row.h"
-#include "net/http-head.h"
 
 static void check_printable(const char *text)
 {
@@ -78,6 +81,28 @@ static void fuzz_address(const char *text)
     g_assert_cmpstr(again->origin, ==, address->origin);
 }
 
+static void fuzz_quorum(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *url =
+        g_strconcat(ps_quorum_is_named_by(text) ? "" : "hbase+zk://", text, NULL);
+    g_autoptr(PsQuorum) quorum = ps_quorum_parse(url, &error);
+    check_outcome(quorum != NULL, &error);
+    for (guint i = 0; quorum != NULL && i < quorum->members->len; i++)
+        check_printable(((const PsAddress *)quorum->members->pdata[i])->origin);
+}
+
+static void fuzz_resolve_rule(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    if (!check_outcome(ps_dial_check_rule(text, &error), &error))
+        return;
+    g_autoptr(PsAddress) address = ps_address_new("a", 1, NULL);
+    g_autoptr(PsAddress) target =
+        ps_dial_target(address, &(PsWireOptions){.resolve = (const char *const[]){text, NULL}});
+    g_assert_cmpuint(target->port, >, 0);
+}
+
 static void fuzz_header(const char *text)
 {
     g_autoptr(GError) error = NULL;
@@ -91,7 +116,7 @@ static void fuzz_header(const char *text)
 static void fuzz_refusal(const char *text)
 {
     g_autoptr(GError) error = NULL;
-    ps_refusal_explain("createTable", text, &error);
+    ps_java_error_explain("createTable", text, &error);
     check_printable(error->message);
     g_assert_cmpuint(strlen(error->message), <, 1500);
 }
@@ -105,20 +130,23 @@ static void fuzz_jmx(const guint8 *data, gsize size)
 
 static void fuzz_region_info(const guint8 *data, gsize size)
 {
-    PsRegionInfo info;
-    if (ps_region_info_parse((PsSlice){data, size}, &info))
-        g_assert_cmpuint(info.start.size + info.end.size, <=, size);
+    g_autoptr(GPtrArray) rows = ps_meta_rows_new();
+    PsMetaRow *row = ps_meta_rows_add(rows, g_bytes_new(data, size));
+    g_hash_table_insert(row->cells, g_strdup("regioninfo"), g_bytes_new(data, size));
+    g_autoptr(PsRegion) region = NULL;
+    if (ps_meta_row_read_region(row, &region) && region != NULL)
+        g_assert_cmpuint(g_bytes_get_size(region->start) + g_bytes_get_size(region->end), <=, size);
 }
 
 static void fuzz_row_key(const guint8 *data, gsize size)
 {
     g_autoptr(GBytes) key = g_bytes_new_static(data, size);
-    PsLayout layout = PS_DEFAULT_LAYOUT;
+    PsKeyLayout layout = PS_DEFAULT_KEY_LAYOUT;
     for (layout.salt_width = 0; layout.salt_width <= PS_MAX_WIDTH; layout.salt_width++) {
         PsRowPrefix prefix;
-        if (!ps_layout_parse_row(&layout, key, &prefix))
+        if (!ps_key_layout_parse_row(&layout, key, &prefix))
             continue;
-        g_autoptr(GBytes) cut = ps_layout_metric_cut(&layout, prefix.bucket, prefix.uid);
+        g_autoptr(GBytes) cut = ps_key_layout_metric_cut(&layout, prefix.bucket, prefix.uid);
         g_assert_cmpint(ps_key_compare(cut, key), <, 0);
     }
 }
@@ -149,6 +177,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_settings(ps_table_settings, text);
     fuzz_uid(text);
     fuzz_address(text);
+    fuzz_quorum(text);
+    fuzz_resolve_rule(text);
     fuzz_header(text);
     fuzz_refusal(text);
 

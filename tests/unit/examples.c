@@ -12,9 +12,9 @@ guint64 draw_up_to(GRand *draws, guint64 most)
     return most == G_MAXUINT64 ? bits : bits % (most + 1);
 }
 
-PsLayout salted(guint width, guint buckets)
+PsKeyLayout salted(guint width, guint buckets)
 {
-    PsLayout layout = PS_DEFAULT_LAYOUT;
+    PsKeyLayout layout = PS_DEFAULT_KEY_LAYOUT;
     layout.salt_width = width;
     layout.salt_buckets = buckets;
     return layout;
@@ -56,7 +56,7 @@ static void append_java_number(GByteArray *out, guint64 number, guint width, gui
     }
 }
 
-GBytes *series_prefix(const PsLayout *layout, guint bucket, guint64 uid)
+GBytes *series_prefix(const PsKeyLayout *layout, guint bucket, guint64 uid)
 {
     GByteArray *bytes = g_byte_array_new();
     append_java_number(bytes, bucket, layout->salt_width, 32);
@@ -64,7 +64,7 @@ GBytes *series_prefix(const PsLayout *layout, guint bucket, guint64 uid)
     return g_byte_array_free_to_bytes(bytes);
 }
 
-GBytes *series_row(const PsLayout *layout, guint bucket, guint64 uid)
+GBytes *series_row(const PsKeyLayout *layout, guint bucket, guint64 uid)
 {
     GByteArray *bytes = g_bytes_unref_to_array(series_prefix(layout, bucket, uid));
     append_java_number(bytes, AN_HOUR, 4, 32);
@@ -92,7 +92,8 @@ PsInventory *inventory_of(const guint64 *loads, guint count, gboolean with_uids)
     return inventory;
 }
 
-guint64 *count_loads(const PsLayout *layout, const PsInventory *inventory, const GPtrArray *splits)
+guint64 *count_loads(const PsKeyLayout *layout, const PsInventory *inventory,
+                     const GPtrArray *splits)
 {
     guint64 *loads = g_new0(guint64, splits->len + 1);
     for (guint bucket = 0; bucket < (layout->salt_width > 0 ? layout->salt_buckets : 1); bucket++) {
@@ -119,8 +120,8 @@ char *findings_to_text(const GPtrArray *findings)
     for (guint i = 0; i < findings->len; i++) {
         const PsFinding *finding = findings->pdata[i];
         g_string_append_printf(out, "%s%s %s: %s", i > 0 ? "\n" : "",
-                               ps_severity_name(finding->severity), finding->code,
-                               finding->message);
+                               ps_severity_name(finding->severity),
+                               ps_finding_code_name(finding->code), finding->message);
     }
     return g_string_free(out, FALSE);
 }

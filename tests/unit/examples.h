@@ -1,4 +1,4 @@
-/* Inputs for the tests of src/core, and row keys built without it. */
+/* Inputs for the unit tests, and row keys that are built without our own code. */
 #pragma once
 
 #include "base/finding.h"
@@ -13,7 +13,7 @@ GRand *draws_new(void);
 /* From 0 to `most`. */
 guint64 draw_up_to(GRand *draws, guint64 most);
 
-PsLayout salted(guint width, guint buckets);
+PsKeyLayout salted(guint width, guint buckets);
 
 /* From and to upper-case hex, with a space between keys. */
 GBytes *key_from_hex(const char *hex);
@@ -21,10 +21,10 @@ GPtrArray *keys_from_hex(const char *hex);
 char *keys_to_hex(const GPtrArray *keys);
 
 /* Salt and metric UID, as OpenTSDB's RowKey writes them. A `uid` of 0 gives the salt alone. */
-GBytes *series_prefix(const PsLayout *layout, guint bucket, guint64 uid);
+GBytes *series_prefix(const PsKeyLayout *layout, guint bucket, guint64 uid);
 
 /* A whole row of AN_HOUR, with one tag. */
-GBytes *series_row(const PsLayout *layout, guint bucket, guint64 uid);
+GBytes *series_row(const PsKeyLayout *layout, guint bucket, guint64 uid);
 
 /* By a linear search. */
 guint region_holding(const GPtrArray *splits, GBytes *row);
@@ -33,7 +33,8 @@ guint region_holding(const GPtrArray *splits, GBytes *row);
 PsInventory *inventory_of(const guint64 *loads, guint count, gboolean with_uids);
 
 /* The load of each region, counted row by row. */
-guint64 *count_loads(const PsLayout *layout, const PsInventory *inventory, const GPtrArray *splits);
+guint64 *count_loads(const PsKeyLayout *layout, const PsInventory *inventory,
+                     const GPtrArray *splits);
 
 guint64 largest_of(const guint64 *numbers, guint count);
 

@@ -1,8 +1,27 @@
 examples = declare_dependency(
-  link_with: static_library('examples', 'examples.c', dependencies: core),
-  include_directories: '../wire', dependencies: [core, cc.find_library('m')])
+  link_with: static_library('examples', 'examples.c', dependencies: plan),
+  include_directories: '../wire', dependencies: [plan, cc.find_library('m')])
 
-foreach name : ['audit', 'balance', 'compare', 'even-cuts', 'forecast', 'key', 'partition',
-                'region-splitter', 'setting', 'region-contents', 'text', 'units']
-  test('core-' + name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: examples))
+sources = [
+  'test-audit.c',
+  'test-balance.c',
+  'test-compare.c',
+  'test-even-cuts.c',
+  'test-forecast.c',
+  'test-harms.c',
+  'test-key.c',
+  'test-layout-plan.c',
+  'test-layout-steps.c',
+  'test-live-load.c',
+  'test-partition.c',
+  'test-region-contents.c',
+  'test-region-splitter.c',
+  'test-setting.c',
+  'test-text.c',
+  'test-units.c',
+]
+
+foreach source : sources
+  name = source.split('.')[0]
+  test(name.replace('test-', 'unit-'), executable(name, source, dependencies: examples))
 endforeach

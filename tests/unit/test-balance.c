@@ -1,14 +1,14 @@
 /* Whole plans that choose the UIDs as well as the cuts. --verbose prints the imbalances. */
 #include <math.h>
 
+#include "examples.h"
 #include "plan/implied-tables.h"
 #include "plan/plan.h"
-#include "examples.h"
 
 #define ZIPF_METRICS 4000
 
 /* Takes the inventory. */
-static PsResult *plan_pinned(PsLayout layout, PsInventory *inventory, PsSplit split)
+static PsResult *plan_pinned(PsKeyLayout layout, PsInventory *inventory, PsSplit split)
 {
     g_autoptr(GError) error = NULL;
     PsSpec *spec = ps_spec_new();
@@ -55,10 +55,11 @@ static guint64 draw_zipf(double exponent, guint64 loads[ZIPF_METRICS])
 }
 
 /* The first `fixed` metrics have their UIDs already. */
-static void check_zipf(PsLayout layout, guint fixed, PsSplit split, double exponent, double margin)
+static void check_zipf(PsKeyLayout layout, guint fixed, PsSplit split, double exponent,
+                       double margin)
 {
     guint64 loads[ZIPF_METRICS] = {0};
-    double total = (double)draw_zipf(exponent, loads) * ps_layout_buckets(&layout);
+    double total = (double)draw_zipf(exponent, loads) * ps_key_layout_buckets(&layout);
     PsInventory *inventory = inventory_of(loads, ZIPF_METRICS, FALSE);
     for (guint i = 0; i < fixed; i++)
         ps_inventory_at(inventory, i)->uid = i + 1;
@@ -69,7 +70,7 @@ static void check_zipf(PsLayout layout, guint fixed, PsSplit split, double expon
     double imbalance = split.regions * (double)largest_of(found, split.regions) / total;
     double limit = MAX(1.0, split.regions * 1e9 / total);
     g_test_message("Zipf %.1f, %u regions, %u buckets, %u fixed UIDs: %.4f, limit %.4f", exponent,
-                   split.regions, ps_layout_buckets(&layout), fixed, imbalance, limit);
+                   split.regions, ps_key_layout_buckets(&layout), fixed, imbalance, limit);
     g_assert_cmpfloat(imbalance, <=, limit * margin);
     const PsForecast *forecast = ((const PsTableResult *)result->tables->pdata[0])->forecast;
     g_assert_cmpfloat_with_epsilon(forecast->imbalance, imbalance, 1e-9);
@@ -81,8 +82,8 @@ static const double exponents[] = {0.8, 1.0, 1.2};
 static void test_zipf_reaches_the_limit(void)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(exponents); i++) {
-        check_zipf(PS_DEFAULT_LAYOUT, 0, (PsSplit){PS_SPLIT_LOAD, 16}, exponents[i], 1.01);
-        check_zipf(PS_DEFAULT_LAYOUT, 0, (PsSplit){PS_SPLIT_LOAD, 30}, exponents[i], 1.01);
+        check_zipf(PS_DEFAULT_KEY_LAYOUT, 0, (PsSplit){PS_SPLIT_LOAD, 16}, exponents[i], 1.01);
+        check_zipf(PS_DEFAULT_KEY_LAYOUT, 0, (PsSplit){PS_SPLIT_LOAD, 30}, exponents[i], 1.01);
     }
 }
 
@@ -95,14 +96,14 @@ static void test_salted_zipf_is_even(void)
 
 static void test_new_metrics_after_fixed_ones(void)
 {
-    check_zipf(PS_DEFAULT_LAYOUT, 100, (PsSplit){PS_SPLIT_LOAD, 16}, 0.8, 1.01);
+    check_zipf(PS_DEFAULT_KEY_LAYOUT, 100, (PsSplit){PS_SPLIT_LOAD, 16}, 0.8, 1.01);
 }
 
 /* Each region must take its 250 UIDs, so the heaviest metric cannot be alone. */
 static void test_zipf_between_even_cuts(void)
 {
-    check_zipf(PS_DEFAULT_LAYOUT, 0, (PsSplit){PS_SPLIT_UID, 8}, 0.8, 1.01);
-    check_zipf(PS_DEFAULT_LAYOUT, 0, (PsSplit){PS_SPLIT_UID, 16}, 0.8, 1.1);
+    check_zipf(PS_DEFAULT_KEY_LAYOUT, 0, (PsSplit){PS_SPLIT_UID, 8}, 0.8, 1.01);
+    check_zipf(PS_DEFAULT_KEY_LAYOUT, 0, (PsSplit){PS_SPLIT_UID, 16}, 0.8, 1.1);
 }
 
 static void test_growth_keeps_regions_free(void)
@@ -111,14 +112,14 @@ static void test_growth_keeps_regions_free(void)
     guint64 sum = draw_zipf(0.8, loads);
     PsSplit split = {PS_SPLIT_LOAD, 10, .growth = {25, TRUE}};
     g_autoptr(PsResult) result =
-        plan_pinned(PS_DEFAULT_LAYOUT, inventory_of(loads, ZIPF_METRICS, FALSE), split);
+        plan_pinned(PS_DEFAULT_KEY_LAYOUT, inventory_of(loads, ZIPF_METRICS, FALSE), split);
     g_autofree guint64 *found = loads_of(result);
     g_assert_cmpfloat(largest_of(found, 8), <=, 1.01 * sum / 8);
     g_assert_cmpuint(found[8] + found[9], <=, sum / 1000);
 }
 
 static char *describe_plan(const guint64 *loads, guint count, guint fixed, guint64 unit,
-                           gboolean reversed, PsLayout layout, PsSplit split)
+                           gboolean reversed, PsKeyLayout layout, PsSplit split)
 {
     PsInventory *inventory = inventory_of(loads, count, FALSE);
     for (guint i = 0; i < count; i++) {
@@ -147,7 +148,7 @@ static void test_unit_and_row_order_do_not_matter(void)
         for (guint i = 0; i < count; i++)
             loads[i] = (i == 0) + draw_up_to(draws, draw_up_to(draws, 5) > 0 ? 3 : 30);
         guint fixed = draw_up_to(draws, count);
-        PsLayout layout = salted(round % 2, 1 + draw_up_to(draws, 5));
+        PsKeyLayout layout = salted(round % 2, 1 + draw_up_to(draws, 5));
         PsSplit split = {PS_SPLIT_LOAD, 1 + draw_up_to(draws, count - 1),
                          .growth = {round % 3 * draw_up_to(draws, 6)}};
         g_autofree char *plain = describe_plan(loads, count, fixed, 1, FALSE, layout, split);

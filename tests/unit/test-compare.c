@@ -1,7 +1,9 @@
 /* A planned table against a live one. */
-#include "plan/compare.h"
 #include "base/error.h"
 #include "examples.h"
+#include "plan/audit-servers.h"
+#include "plan/compare-looks.h"
+#include "plan/compare.h"
 
 typedef struct {
     PsResult *result;
@@ -77,8 +79,7 @@ static void test_boundaries(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED
 
 static void test_settings(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
 {
-    /* Undeclared, a default that HBase leaves out, and another letter case. */
-    ps_values_set(fixture->live_family->values, "COMPRESSION", "GZ");
+    /* A default that HBase leaves out, and another letter case. */
     ps_values_set(fixture->family->values, "TTL", "2147483647");
     ps_values_set(fixture->family->values, "IN_MEMORY", "true");
     ps_values_set(fixture->live_family->values, "IN_MEMORY", "TRUE");
@@ -92,6 +93,75 @@ static void test_settings(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
            "drift setting-differs: family t: ttl is 1d, but the spec says forever\n"
            "drift setting-differs: family t: key is \"A\", but the spec says \"a\"\n"
            "drift setting-differs: max_filesize is not set, but the spec says 10G");
+}
+
+#define EXACT ((PsCompareMode){.exact = TRUE})
+
+static void test_extra_values(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
+{
+    /* What one version of HBase or another stores by itself. */
+    static const char *const own[][2] = {
+        {"VERSIONS", "1"},
+        {"TTL", "2147483647"},
+        {"KEEP_DELETED_CELLS", "false"},
+        {"NEW_VERSION_BEHAVIOR", "false"},
+        {"PREFETCH_BLOCKS_ON_OPEN", "false"},
+        {"CACHE_DATA_ON_WRITE", "false"},
+        {"INDEX_BLOCK_ENCODING", "NONE"},
+    };
+    GTree *of_table = fixture->table->live->schema->values;
+    for (gsize i = 0; i < G_N_ELEMENTS(own); i++)
+        ps_values_set(fixture->live_family->values, own[i][0], own[i][1]);
+    ps_values_set(of_table, "IS_META", "false");
+    ps_values_set(of_table, "READONLY", "false");
+    ps_values_set(of_table, "hbase.store.file-tracker.impl", "DEFAULT");
+    expect(fixture, EXACT, PS_STATE_UNCHANGED, "");
+
+    ps_values_set(of_table, "READONLY", "true");
+    expect(fixture, STRICT, PS_STATE_UNCHANGED, "note setting-extra: READONLY is \"true\", *");
+    expect(fixture, EXACT, PS_STATE_DRIFT, "drift setting-extra: READONLY is \"true\", *");
+    expect(fixture, (PsCompareMode){.exact = TRUE, .changes_are_work = TRUE}, PS_STATE_TO_CHANGE,
+           "");
+
+    PsCompareMode both = {.exact = TRUE, .strict = TRUE};
+    g_tree_remove(of_table, "READONLY");
+    ps_values_set(of_table, "hbase.store.file-tracker.impl", "FILE");
+    expect(fixture, both, PS_STATE_UNCHANGED, "note setting-extra: * for the file tracker");
+    ps_values_set(fixture->live_family->values, "REPLICATION_SCOPE", "1");
+    expect(fixture, EXACT, PS_STATE_UNCHANGED, "note setting-extra: * for replication\nnote *");
+    expect(fixture, both, PS_STATE_DRIFT, "drift setting-extra: * for replication\nnote *");
+}
+
+/* `states` has a letter for each region: o is open, c closed, and r open with a closed replica. */
+static void take_look(const Fixture *fixture, const char *cuts, const char *states, guint64 opening)
+{
+    PsLiveTable *live = fixture->table->live;
+    g_autoptr(GPtrArray) earlier = live->regions;
+    live->regions = ps_regions_new();
+    set_live_cuts(fixture, cuts);
+    for (guint i = 0; i < live->regions->len; i++) {
+        PsRegion *region = live->regions->pdata[i];
+        region->open = states[i] != 'c';
+        region->closed_replicas = states[i] == 'r';
+        region->opening = opening;
+    }
+    ps_credit_earlier_look(live, earlier);
+}
+
+static void test_looks(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
+{
+    g_ptr_array_set_size(fixture->table->live->regions, 0);
+    take_look(fixture, "01 02 03", "ccro", 5);
+    take_look(fixture, "01 02 03", "ocrc", 5);
+    expect(fixture, LENIENT, PS_STATE_DRIFT,
+           "drift region-unassigned: 2 regions stayed closed: the one at \\x01, a replica of the "
+           "one at \\x02; *");
+    take_look(fixture, "01 02 03", "ccoc", 6);
+    expect(fixture, LENIENT, PS_STATE_UNCHANGED, "");
+
+    /* The daughters of a split are new regions. */
+    take_look(fixture, "01 02 03 04", "ooocc", 6);
+    g_assert_false(ps_live_table_is_served(fixture->table->live));
 }
 
 static void test_families(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
@@ -130,6 +200,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add("/compare/boundaries", Fixture, NULL, set_up, test_boundaries, tear_down);
     g_test_add("/compare/settings", Fixture, NULL, set_up, test_settings, tear_down);
+    g_test_add("/compare/extra-values", Fixture, NULL, set_up, test_extra_values, tear_down);
+    g_test_add("/compare/looks", Fixture, NULL, set_up, test_looks, tear_down);
     g_test_add("/compare/families", Fixture, NULL, set_up, test_families, tear_down);
     g_test_add("/compare/availability", Fixture, NULL, set_up, test_availability, tear_down);
     g_test_add("/compare/servers", Fixture, NULL, set_up, test_regions_per_server, tear_down);

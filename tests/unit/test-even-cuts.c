@@ -1,9 +1,9 @@
 /* The rules `uid` and `salt`. */
-#include "plan/split-rule.h"
 #include "examples.h"
 #include "expect.h"
+#include "plan/split-rule.h"
 
-static GPtrArray *cut(const PsLayout *layout, guint64 first, guint64 last, guint regions)
+static GPtrArray *cut(const PsKeyLayout *layout, guint64 first, guint64 last, guint regions)
 {
     g_autoptr(GError) error = NULL;
     PsSplit split = {PS_SPLIT_UID, regions, {TRUE, first, last}};
@@ -14,10 +14,10 @@ static GPtrArray *cut(const PsLayout *layout, guint64 first, guint64 last, guint
     return splits;
 }
 
-static PsLayout draw_layout(GRand *draws, guint most_buckets)
+static PsKeyLayout draw_layout(GRand *draws, guint most_buckets)
 {
     guint width = draw_up_to(draws, 8);
-    PsLayout layout = salted(width, 1 + draw_up_to(draws, width == 1 ? 255 : most_buckets - 1));
+    PsKeyLayout layout = salted(width, 1 + draw_up_to(draws, width == 1 ? 255 : most_buckets - 1));
     layout.metric_width = 1 + draw_up_to(draws, 7);
     return layout;
 }
@@ -27,10 +27,10 @@ static void test_shares_by_counting(void)
 {
     g_autoptr(GRand) draws = draws_new();
     for (guint round = 0; round < 500; round++) {
-        PsLayout layout = draw_layout(draws, round % 4 == 0 ? 600 : 12);
-        guint buckets = ps_layout_buckets(&layout);
+        PsKeyLayout layout = draw_layout(draws, round % 4 == 0 ? 600 : 12);
+        guint buckets = ps_key_layout_buckets(&layout);
         guint uids = 1 + draw_up_to(draws, 9);
-        guint64 room = ps_layout_last_uid(&layout) - uids;
+        guint64 room = ps_key_layout_last_uid(&layout) - uids;
         guint64 first = 1 + (round % 3 == 0 ? room : draw_up_to(draws, room));
         guint regions = 1 + draw_up_to(draws, MIN(uids * buckets, 40) - 1);
         g_autoptr(GPtrArray) splits = cut(&layout, first, first + uids - 1, regions);
@@ -58,14 +58,14 @@ static void test_shares_of_any_range(void)
 {
     g_autoptr(GRand) draws = draws_new();
     for (guint round = 0; round < 3000; round++) {
-        PsLayout layout = draw_layout(draws, 256);
+        PsKeyLayout layout = draw_layout(draws, 256);
         if (layout.salt_width == 4 || layout.salt_width == 8)
             layout.salt_buckets = 1 + draw_up_to(draws, G_MAXINT32 - 1);
-        guint64 widest = ps_layout_last_uid(&layout);
+        guint64 widest = ps_key_layout_last_uid(&layout);
         guint64 last = round % 5 == 0 ? widest : draw_up_to(draws, widest);
         guint64 first = round % 2 == 0 ? 0 : draw_up_to(draws, last);
         PsWide uids = (PsWide)last - first + 1;
-        PsWide total = uids * ps_layout_buckets(&layout);
+        PsWide total = uids * ps_key_layout_buckets(&layout);
         guint regions = 1 + draw_up_to(draws, (guint64)MIN(total, 200) - 1);
         g_autoptr(GPtrArray) splits = cut(&layout, first, last, regions);
 
@@ -92,7 +92,7 @@ static void test_shares_of_any_range(void)
 static void test_every_salt_gets_a_region(void)
 {
     for (guint width = 1; width <= 8; width++) {
-        PsLayout layout = salted(width, width == 1 ? 256 : width == 6 ? 66000 : 700);
+        PsKeyLayout layout = salted(width, width == 1 ? 256 : width == 6 ? 66000 : 700);
         g_autoptr(GPtrArray) salts = ps_keys_new();
         for (guint bucket = 1; bucket < layout.salt_buckets; bucket++)
             g_ptr_array_add(salts, series_prefix(&layout, bucket, 0));
@@ -106,14 +106,14 @@ static void test_every_salt_gets_a_region(void)
 
 static void test_wide_salt_repeats_the_bucket(void)
 {
-    PsLayout layout = salted(5, 4);
+    PsKeyLayout layout = salted(5, 4);
     g_autoptr(GPtrArray) splits = cut(&layout, 1, 100, 4);
     assert_keys(splits, "0100000001 0200000002 0300000003");
 }
 
 static void test_one_region_too_many(void)
 {
-    PsLayout layout = salted(1, 3);
+    PsKeyLayout layout = salted(1, 3);
     g_autoptr(GPtrArray) splits = cut(&layout, 7, 8, 6);
     assert_keys(splits, "00000008 01 01000008 02 02000008");
 

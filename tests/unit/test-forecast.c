@@ -1,12 +1,12 @@
 /* Each region's share of the writes. */
 #include "balance/forecast.h"
-#include "plan/split-rule.h"
 #include "examples.h"
+#include "plan/split-rule.h"
 
 #define EPSILON 1e-12
 
 /* Cuts of any length: before a bucket, before a metric, inside its UID and inside its rows. */
-static GPtrArray *draw_cuts(GRand *draws, const PsLayout *layout)
+static GPtrArray *draw_cuts(GRand *draws, const PsKeyLayout *layout)
 {
     g_autoptr(GPtrArray) cuts = ps_keys_new();
     for (guint64 count = draw_up_to(draws, 12); count > 0; count--) {
@@ -24,14 +24,14 @@ static void test_shares_equal_a_direct_count(void)
 {
     g_autoptr(GRand) draws = draws_new();
     for (guint round = 0; round < 1500; round++) {
-        PsLayout layout = salted(round % 9, 1 + draw_up_to(draws, round % 50 == 5 ? 255 : 6));
+        PsKeyLayout layout = salted(round % 9, 1 + draw_up_to(draws, round % 50 == 5 ? 255 : 6));
         layout.salt_buckets += layout.salt_width == 5 && round % 10 == 0 ? 300 : 0;
         layout.metric_width = 1 + draw_up_to(draws, 7);
         guint64 loads[10];
         double total = 0;
         for (guint i = 0; i < G_N_ELEMENTS(loads); i++) {
             loads[i] = (i == 4) + draw_up_to(draws, 9);
-            total += (double)loads[i] * ps_layout_buckets(&layout);
+            total += (double)loads[i] * ps_key_layout_buckets(&layout);
         }
         g_autoptr(PsInventory) inventory = inventory_of(loads, G_N_ELEMENTS(loads), TRUE);
         g_autoptr(GPtrArray) splits = draw_cuts(draws, &layout);
@@ -65,13 +65,13 @@ static void test_hot_metric(void)
     g_autoptr(PsInventory) inventory = inventory_of((guint64[]){10, 60, 10, 20}, 4, TRUE);
     g_autoptr(GPtrArray) splits = keys_from_hex("000002 000003 000004");
     g_autoptr(PsForecast) plain =
-        ps_forecast_new(&PS_DEFAULT_LAYOUT, inventory, splits, AN_HOUR, FALSE);
+        ps_forecast_new(&PS_DEFAULT_KEY_LAYOUT, inventory, splits, AN_HOUR, FALSE);
     g_assert_cmpstr(plain->hot_metric->name, ==, "m2");
     g_assert_cmpfloat_with_epsilon(plain->hot_share, 0.6, EPSILON);
     g_assert_cmpfloat_with_epsilon(plain->limit, 2.4, EPSILON);
 
     /* Each fifth of it would fit a region, but one of the four regions must take two. */
-    PsLayout layout = salted(1, 5);
+    PsKeyLayout layout = salted(1, 5);
     g_autoptr(PsInventory) hotter = inventory_of((guint64[]){5, 90, 5}, 3, TRUE);
     g_autoptr(PsForecast) crowded = ps_forecast_new(&layout, hotter, splits, AN_HOUR, FALSE);
     g_assert_cmpstr(crowded->hot_metric->name, ==, "m2");
@@ -79,7 +79,8 @@ static void test_hot_metric(void)
     g_assert_cmpuint(crowded->curing_buckets, ==, 4);
 }
 
-static PsForecast *forecast_best_cuts(PsLayout layout, const PsInventory *inventory, guint regions)
+static PsForecast *forecast_best_cuts(PsKeyLayout layout, const PsInventory *inventory,
+                                      guint regions)
 {
     g_autoptr(GPtrArray) splits =
         ps_split_compute(&(PsSplit){PS_SPLIT_LOAD, regions}, &layout, inventory, NULL);
@@ -97,7 +98,7 @@ static void test_advised_buckets_cure_a_hot_metric(void)
         loads[draw_up_to(draws, G_N_ELEMENTS(loads) - 1)] = 200 + draw_up_to(draws, 400);
         guint regions = 5 + draw_up_to(draws, 50);
         g_autoptr(PsInventory) inventory = inventory_of(loads, G_N_ELEMENTS(loads), TRUE);
-        g_autoptr(PsForecast) hot = forecast_best_cuts(PS_DEFAULT_LAYOUT, inventory, regions);
+        g_autoptr(PsForecast) hot = forecast_best_cuts(PS_DEFAULT_KEY_LAYOUT, inventory, regions);
         g_assert_nonnull(hot->hot_metric);
         below_one_a_region += hot->curing_buckets < regions;
 
@@ -113,9 +114,9 @@ static void test_best_possible(void)
     g_autoptr(PsInventory) inventory = inventory_of((guint64[]){4, 4, 1, 1}, 4, TRUE);
     g_autoptr(GPtrArray) splits = keys_from_hex("000003");
     g_autoptr(PsForecast) fixed =
-        ps_forecast_new(&PS_DEFAULT_LAYOUT, inventory, splits, AN_HOUR, FALSE);
+        ps_forecast_new(&PS_DEFAULT_KEY_LAYOUT, inventory, splits, AN_HOUR, FALSE);
     g_autoptr(PsForecast) reordered =
-        ps_forecast_new(&PS_DEFAULT_LAYOUT, inventory, splits, AN_HOUR, TRUE);
+        ps_forecast_new(&PS_DEFAULT_KEY_LAYOUT, inventory, splits, AN_HOUR, TRUE);
     g_assert_cmpfloat_with_epsilon(fixed->imbalance, 1.6, EPSILON);
     g_assert_cmpfloat_with_epsilon(fixed->best_possible, 1.2, EPSILON);
     g_assert_cmpfloat_with_epsilon(reordered->best_possible, 1.0, EPSILON);
@@ -123,7 +124,7 @@ static void test_best_possible(void)
 
 static void test_metrics_of_a_region(void)
 {
-    PsLayout layout = salted(1, 4);
+    PsKeyLayout layout = salted(1, 4);
     const guint64 loads[] = {1, 1, 1, 1, 2, 5, 3, 4, 1, 1};
     g_autoptr(PsInventory) inventory = inventory_of(loads, G_N_ELEMENTS(loads), TRUE);
     g_autoptr(GPtrArray) splits = keys_from_hex("03000005 03000009");

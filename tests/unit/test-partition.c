@@ -1,10 +1,10 @@
 /* The rule `load`, for metrics whose UIDs are fixed. */
-#include "plan/split-rule.h"
 #include "examples.h"
+#include "plan/split-rule.h"
 
 #define MOST_METRICS 12
 
-static GPtrArray *cut(const PsLayout *layout, const PsInventory *inventory, guint regions,
+static GPtrArray *cut(const PsKeyLayout *layout, const PsInventory *inventory, guint regions,
                       guint growth)
 {
     g_autoptr(GError) error = NULL;
@@ -40,7 +40,7 @@ static void draw_loads(GRand *draws, guint64 *loads, guint count)
     loads[draw_up_to(draws, count - 1)] |= 1;
 }
 
-static void check_against_brute_force(GRand *draws, PsLayout layout, guint count)
+static void check_against_brute_force(GRand *draws, PsKeyLayout layout, guint count)
 {
     guint64 loads[MOST_METRICS];
     draw_loads(draws, loads, count);
@@ -48,7 +48,7 @@ static void check_against_brute_force(GRand *draws, PsLayout layout, guint count
     guint64 uid = 0;
     for (guint i = 0; i < count; i++)
         ps_inventory_at(inventory, i)->uid = uid += 1 + draw_up_to(draws, 1) * 255;
-    guint positions = count * ps_layout_buckets(&layout);
+    guint positions = count * ps_key_layout_buckets(&layout);
     guint regions = 1 + draw_up_to(draws, positions - 1);
 
     g_autoptr(GPtrArray) splits = cut(&layout, inventory, regions, 0);
@@ -67,14 +67,14 @@ static void test_equals_brute_force(void)
 {
     g_autoptr(GRand) draws = draws_new();
     for (guint round = 0; round < 3000; round++)
-        check_against_brute_force(draws, PS_DEFAULT_LAYOUT, 1 + round % MOST_METRICS);
+        check_against_brute_force(draws, PS_DEFAULT_KEY_LAYOUT, 1 + round % MOST_METRICS);
 }
 
 static void test_equals_brute_force_inside_buckets(void)
 {
     g_autoptr(GRand) draws = draws_new();
     for (guint round = 0; round < 2000; round++) {
-        PsLayout layout = salted(1 + draw_up_to(draws, 7), 2 + round % 4);
+        PsKeyLayout layout = salted(1 + draw_up_to(draws, 7), 2 + round % 4);
         check_against_brute_force(draws, layout, 1 + draw_up_to(draws, 16 / (2 + round % 4) - 1));
     }
 }
@@ -83,13 +83,13 @@ static void test_hot_metric_leaves_the_rest_even(void)
 {
     const guint64 loads[] = {1, 1, 1, 100, 1, 1, 1, 1, 1, 1};
     g_autoptr(PsInventory) inventory = inventory_of(loads, G_N_ELEMENTS(loads), TRUE);
-    g_autoptr(GPtrArray) splits = cut(&PS_DEFAULT_LAYOUT, inventory, 4, 0);
+    g_autoptr(GPtrArray) splits = cut(&PS_DEFAULT_KEY_LAYOUT, inventory, 4, 0);
     assert_keys(splits, "000004 000005 000008");
 }
 
 static void test_cut_at_a_bucket_is_the_salt_alone(void)
 {
-    PsLayout layout = salted(1, 2);
+    PsKeyLayout layout = salted(1, 2);
     g_autoptr(PsInventory) inventory = inventory_of((guint64[]){6, 2, 4}, 3, TRUE);
     g_autoptr(GPtrArray) splits = cut(&layout, inventory, 4, 0);
     assert_keys(splits, "00000002 01 01000002");
@@ -108,12 +108,12 @@ static void test_growth_has_the_exact_mean(void)
         for (guint i = 0; i < count; i++)
             sum += loads[i] = (i == 0) + draw_up_to(draws, 2);
         g_autoptr(PsInventory) today = inventory_of(loads, count, TRUE);
-        g_autoptr(GPtrArray) splits = cut(&PS_DEFAULT_LAYOUT, today, regions, growth);
+        g_autoptr(GPtrArray) splits = cut(&PS_DEFAULT_KEY_LAYOUT, today, regions, growth);
 
         for (guint i = 0; i < count + growth; i++)
             loads[i] = i < count ? loads[i] * count : sum;
         g_autoptr(PsInventory) grown = inventory_of(loads, count + growth, TRUE);
-        g_autofree guint64 *found = count_loads(&PS_DEFAULT_LAYOUT, grown, splits);
+        g_autofree guint64 *found = count_loads(&PS_DEFAULT_KEY_LAYOUT, grown, splits);
         g_assert_cmpuint(largest_of(found, regions), ==,
                          brute_force(loads, count + growth, 0, count + growth, regions));
     }
@@ -121,7 +121,7 @@ static void test_growth_has_the_exact_mean(void)
 
 static void test_largest_inputs_do_not_overflow(void)
 {
-    PsLayout layout = salted(4, G_MAXINT32 - 1);
+    PsKeyLayout layout = salted(4, G_MAXINT32 - 1);
     const guint64 loads[] = {PS_LOAD_LIMIT - 1, PS_LOAD_LIMIT - 2};
     g_autoptr(PsInventory) inventory = inventory_of(loads, 2, TRUE);
     g_autoptr(GPtrArray) splits = cut(&layout, inventory, 3, PS_MAX_METRICS);

@@ -1,7 +1,7 @@
 /* `hex`, `decimal` and `uniform` against RegionSplitter's formula, in native numbers. */
-#include "plan/region-splitter.h"
 #include "examples.h"
 #include "expect.h"
+#include "plan/region-splitter.h"
 
 static GBytes *spell(guint64 number, guint base, guint width)
 {

@@ -1,6 +1,6 @@
 /* HBase's settings, between what users write and what HBase stores. */
-#include "model/setting.h"
 #include "expect.h"
+#include "model/setting.h"
 
 static const PsSetting *named(const char *name)
 {

@@ -19,7 +19,7 @@ static void test_printable(void)
 
 static void test_nearest(void)
 {
-    const char *const known[] = {"by", "regions", "range", "compression", NULL};
+    const char *const known[] = {"by", "ns", "regions", "range", "compression", NULL};
     const char *const cases[][2] = {
         {"regoins", "regions"},      {"num_regions", "regions"}, {"RANGES", "range"},
         {"compress", "compression"}, {"servers", NULL},          {"x", NULL},

@@ -1,7 +1,9 @@
 #include "script.h"
 
 #include "base/error.h"
+#include "cluster/thrift/route.h"
 #include "net/link.h"
+#include "net/socket.h"
 
 typedef struct {
     PsLink link;
@@ -69,7 +71,7 @@ static gboolean deliver(PsLink *link, const PsDeadline *deadline G_GNUC_UNUSED, 
     }
     gsize size = MIN(count_undelivered(self), chunk_size);
     if (size == 0)
-        return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the gateway closed the connection");
+        return ps_fail(error, PS_ERROR_CONNECTION_LOST, "the server closed the connection");
     const guint8 *bytes = g_bytes_get_data(self->reply, NULL);
     g_byte_array_append(link->inbox, bytes + self->delivered, size);
     self->delivered += size;
@@ -87,7 +89,8 @@ static void clear(PsLink *link)
 }
 
 PsLink *ps_socket_link_new(const PsAddress *address G_GNUC_UNUSED,
-                           const PsWatch *watch G_GNUC_UNUSED,
+                           const PsWireOptions *options G_GNUC_UNUSED,
+                           const PsSilenceWatch *watch G_GNUC_UNUSED,
                            const PsDeadline *deadline G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     PsLink *link = ps_link_new(sizeof(ScriptedLink), NULL);
@@ -122,7 +125,7 @@ PsGateway *script_connect(const PsWireOptions *options)
         script_reply_in_mode(
             options, LITERAL("\x80\1\0\2\0\0\0\x13getThriftServerType\0\0\0\0\10\0\0\0\0\0\2\0"));
     g_autoptr(GError) error = NULL;
-    PsGateway *gateway = ps_gateway_new(options, NULL, &error);
+    PsGateway *gateway = (PsGateway *)ps_thrift_connection_new(options, NULL, &error);
     if (gateway != NULL)
         ps_gateway_connect(gateway, &error);
     g_assert_no_error(error);

@@ -1,6 +1,6 @@
 /* A server that follows a script in memory, for replies that no real gateway gives.
  *
- * script.c and null-kerberos.c define the functions of wire/socket.c and wire/kerberos.c, so the
+ * script.c and null-kerberos.c define the functions of net/socket.c and net/kerberos.c, so the
  * linker leaves those out, and a program that uses them can open no socket. */
 #pragma once
 

@@ -1,6 +1,6 @@
 /* What is sent again and what is not, and replies that are valid Thrift and make no sense. */
-#include "expect.h"
 #include "cluster/thrift/rows.h"
+#include "expect.h"
 #include "message.h"
 
 #define YES "\2\0\0\1\0"
@@ -26,7 +26,7 @@ static gboolean create_table(PsGateway *gateway, GError **error)
 
 static gboolean create_namespace(PsGateway *gateway, GError **error)
 {
-    return ps_gateway_create_namespace(gateway, "n", error);
+    return ps_gateway_create_namespace(gateway, "n", NULL, error);
 }
 
 static gboolean increment(PsGateway *gateway, GError **error)
@@ -187,7 +187,8 @@ static void test_every_attribute_is_read(void)
     }
 }
 
-/* The gateway's enum has no such codec, so its typed field says NONE. */
+/* The gateway's enum has no such codec, so its typed field says NONE. A typed field without an
+ * attribute is the gateway's default, and is not stored. */
 static void test_an_attribute_wins_over_its_field(void)
 {
     g_autoptr(PsGateway) gateway = connect_anew(&binary_mode);
@@ -202,7 +203,7 @@ static void test_an_attribute_wins_over_its_field(void)
     g_assert_nonnull(schema);
     const PsFamily *family = ps_schema_find_family(schema, "f");
     g_assert_cmpstr(g_tree_lookup(family->values, "COMPRESSION"), ==, "BROTLI");
-    g_assert_cmpstr(g_tree_lookup(family->values, "TTL"), ==, "60");
+    g_assert_cmpstr(g_tree_lookup(family->values, "TTL"), ==, NULL);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* Request counts from a region server's JMX page. */
-#include "expect.h"
 #include "cluster/jmx.h"
+#include "expect.h"
 
 #define BEAN "{\"name\" : \"Hadoop:service=HBase,name=RegionServer,sub=Regions\",\n"
 #define REGION "0123456789abcdef0123456789abcdef"

@@ -1,6 +1,6 @@
 /* Addresses, and options that contradict each other. */
-#include "expect.h"
 #include "cluster/thrift/gateway.h"
+#include "expect.h"
 
 #define SECRET "hunter2"
 

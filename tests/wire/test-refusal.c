@@ -1,6 +1,6 @@
 /* Java stack traces become one line with the cause and the remedy. */
-#include "expect.h"
 #include "cluster/java-error.h"
+#include "expect.h"
 
 #define HBASE "org.apache.hadoop.hbase."
 #define FRAME(method) "\tat " HBASE method "(Source.java:1)\n"
@@ -39,16 +39,15 @@ static void test_causes(void)
          "again, or pass --wait"},
         /* A class in a stack frame is no cause. */
         {"java.io.IOException: disk full\n" FRAME("TableExistsException.unwrap"), PS_ERROR_REFUSED,
-         "disk full; the logs of the gateway and the master say more"},
+         "disk full; the servers' logs say more"},
         {"\33[2Jgone\xFF\r\nmore", PS_ERROR_REFUSED,
-         "\\x1B[2Jgone\\xFF; the logs of the gateway and the master say more"},
-        {NULL, PS_ERROR_REFUSED,
-         "no reason given; the logs of the gateway and the master say more"},
+         "\\x1B[2Jgone\\xFF; the servers' logs say more"},
+        {NULL, PS_ERROR_REFUSED, "no reason given; the servers' logs say more"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
         g_autofree char *expected = g_strconcat("HBase refused call: ", cases[i].line, NULL);
-        g_assert_false(ps_refusal_explain("call", cases[i].trace, &error));
+        g_assert_false(ps_java_error_explain("call", cases[i].trace, &error));
         g_assert_error(error, PS_ERROR, (gint)cases[i].code);
         g_assert_cmpstr(error->message, ==, expected);
     }
@@ -58,7 +57,7 @@ static void test_a_long_cause_is_cut(void)
 {
     g_autofree char *trace = g_strnfill(1 << 20, 'x');
     g_autoptr(GError) error = NULL;
-    ps_refusal_explain("call", trace, &error);
+    ps_java_error_explain("call", trace, &error);
     g_assert_cmpuint(strlen(error->message), <, 400);
     expect_error(error, PS_ERROR_REFUSED, "xxx...; ");
 }

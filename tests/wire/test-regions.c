@@ -1,4 +1,5 @@
 /* Listings of hbase:meta in the states that a real cluster shows only for moments. */
+#include "cluster/meta.h"
 #include "expect.h"
 #include "message.h"
 
@@ -26,8 +27,9 @@ static void add_row(GByteArray *reply, const Row *row)
 {
     g_autofree char *key = g_strdup_printf("t,%s,1." ENCODED ".", row->start);
     g_autoptr(GString) info = g_string_new(NULL);
-    g_string_printf(info, "PBUF\10\1\x1A%c%s\x22%c%s%s", (int)strlen(row->start), row->start,
-                    (int)strlen(row->end), row->end, row->more != NULL ? row->more : "");
+    g_string_printf(info, "PBUF\10\1\22\6\12\1n\22\1t\x1A%c%s\x22%c%s%s", (int)strlen(row->start),
+                    row->start, (int)strlen(row->end), row->end,
+                    row->more != NULL ? row->more : "");
     const char *state = row->state != NULL ? row->state : "OPEN";
 
     message_add(reply, LITERAL("\13\0\1"));
@@ -51,11 +53,18 @@ static void queue_page(const Row *rows, guint count)
     message_queue(&binary_mode, reply);
 }
 
+static GPtrArray *list_regions(PsGateway *gateway, GError **error)
+{
+    g_autoptr(PsLiveTable) table = ps_live_table_new("t");
+    ps_meta_list_regions((PsConnection *)gateway, &table, 1, error);
+    return g_steal_pointer(&table->regions);
+}
+
 static GPtrArray *read_listing(const Row *rows, guint count, GError **error)
 {
     g_autoptr(PsGateway) gateway = connect_anew(&binary_mode);
     queue_page(rows, count);
-    return ps_gateway_read_regions(gateway, "t", error);
+    return list_regions(gateway, error);
 }
 
 static void expect_refused(const Row *rows, guint count, PsError code, const char *words)
@@ -65,11 +74,19 @@ static void expect_refused(const Row *rows, guint count, PsError code, const cha
     expect_error(error, code, words);
 }
 
+static void expect_no_whole_table(const Row *rows, guint count)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(read_listing(rows, count, &error));
+    g_assert_no_error(error);
+}
+
 static void test_parents_and_replicas_are_left_out(void)
 {
     const Row rows[] = {
-        {"", "", .more = "\x30\1"},  {"", "", "SPLIT"},   {"", "m"},
-        {"", "m", .more = "\x38\1"}, {"m", "", "CLOSED"},
+        {"", "", .more = "\x30\1"},           {"", "", "SPLIT"},
+        {"", "", "CLOSED", .more = "\x28\1"}, {"", "m"},
+        {"", "m", .more = "\x38\1"},          {"m", "", "CLOSED"},
     };
     g_autoptr(GPtrArray) regions = read_listing(rows, G_N_ELEMENTS(rows), NULL);
     g_assert_nonnull(regions);
@@ -89,19 +106,23 @@ static void test_holes_and_overlaps(void)
         {{"", "n"}, {"m", ""}},  {{"", ""}, {"", ""}},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(listings); i++)
-        expect_refused(listings[i], 2, PS_ERROR_NOT_READY, "a hole or an overlap");
-    expect_refused(NULL, 0, PS_ERROR_NOT_READY, "a hole or an overlap");
+        expect_no_whole_table(listings[i], 2);
+    expect_no_whole_table(NULL, 0);
 }
 
 static void test_unassigned(void)
 {
     const Row rows[] = {{"", "m"}, {"m", "", "OPENING", .lacks_server = TRUE}};
-    expect_refused(rows, 2, PS_ERROR_NOT_READY, "1 of the 2 regions of t are not assigned");
+    g_autoptr(GPtrArray) regions = read_listing(rows, 2, NULL);
+    g_assert_nonnull(regions);
+    const PsRegion *second = regions->pdata[1];
+    g_assert_null(second->server);
+    g_assert_false(second->open);
 
     g_autoptr(PsGateway) gateway = connect_anew(&binary_mode);
     guint open = 0;
     queue_page(rows, 2);
-    g_assert_true(ps_gateway_count_open_regions(gateway, "t", &open, NULL));
+    g_assert_true(ps_meta_count_open_regions((PsConnection *)gateway, "t", &open, NULL));
     g_assert_cmpuint(open, ==, 1);
 }
 
@@ -124,7 +145,7 @@ static void test_pages(void)
     g_autoptr(PsGateway) gateway = connect_anew(&binary_mode);
     queue_page(rows, PAGE_ROWS);
     queue_page(rows + PAGE_ROWS, 1);
-    g_autoptr(GPtrArray) regions = ps_gateway_read_regions(gateway, "t", NULL);
+    g_autoptr(GPtrArray) regions = list_regions(gateway, NULL);
     g_assert_nonnull(regions);
     g_assert_cmpuint(regions->len, ==, PAGE_ROWS + 1);
 
@@ -135,6 +156,27 @@ static void test_pages(void)
     expect_refused(rows, PAGE_ROWS + 1, PS_ERROR_PROTOCOL, "more rows than we asked for");
 }
 
+static void test_a_table_of_very_many_regions(void)
+{
+    const guint count = 250 * PAGE_ROWS;
+    g_autoptr(PsGateway) gateway = connect_anew(&binary_mode);
+    for (guint first = 0; first < count; first += PAGE_ROWS) {
+        char keys[PAGE_ROWS + 1][12] = {""};
+        Row rows[PAGE_ROWS];
+        for (guint i = first == 0; i <= PAGE_ROWS && first + i < count; i++)
+            g_snprintf(keys[i], sizeof keys[i], "%06u", first + i);
+        for (guint i = 0; i < PAGE_ROWS; i++)
+            rows[i] = (Row){keys[i], keys[i + 1]};
+        queue_page(rows, PAGE_ROWS);
+    }
+    queue_page(NULL, 0);
+
+    g_autoptr(GPtrArray) regions = list_regions(gateway, NULL);
+
+    g_assert_nonnull(regions);
+    g_assert_cmpuint(regions->len, ==, count);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -143,5 +185,6 @@ int main(int argc, char **argv)
     g_test_add_func("/unassigned", test_unassigned);
     g_test_add_func("/damaged-region-info", test_damaged_region_info);
     g_test_add_func("/pages", test_pages);
+    g_test_add_func("/very-many-regions", test_a_table_of_very_many_regions);
     return g_test_run();
 }

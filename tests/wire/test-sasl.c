@@ -78,7 +78,7 @@ static void test_a_long_request_goes_in_pieces(void)
     g_autoptr(PsGateway) gateway = ps_gateway_new(&sasl_mode, NULL, NULL);
     g_autofree char *name = g_strnfill(5000, 'n');
     g_assert_true(ps_gateway_connect(gateway, NULL));
-    g_assert_true(ps_gateway_create_namespace(gateway, name, NULL));
+    g_assert_true(ps_gateway_create_namespace(gateway, name, NULL, NULL));
 
     gsize size = 0;
     const guint8 *frames = g_bytes_get_data(script_sent()->pdata[script_sent()->len - 1], &size);
@@ -98,7 +98,7 @@ static void test_a_broken_handshake_leaves_no_write_in_doubt(void)
     g_autoptr(PsGateway) second = ps_gateway_dup(first, NULL);
     g_autoptr(GError) error = NULL;
     script_reply(LITERAL(TOKEN));
-    g_assert_false(ps_gateway_create_namespace(second, "n", &error));
+    g_assert_false(ps_gateway_create_namespace(second, "n", NULL, &error));
     expect_error(error, PS_ERROR_UNREACHABLE, "closed the connection");
 }
 

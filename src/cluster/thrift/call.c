@@ -3,7 +3,19 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "cluster/call-log.h"
 #include "cluster/java-error.h"
+
+void ps_gateway_set_mode(PsGateway *gateway, PsMode mode)
+{
+    g_clear_object(&gateway->client);
+    ps_channel_free(gateway->channel);
+    gateway->mode = mode;
+    gateway->channel = ps_channel_new(gateway->address, gateway->options, mode);
+    ThriftProtocol *protocol = ps_channel_protocol(gateway->channel);
+    gateway->client = g_object_new(HB_TYPE_T_H_BASE_SERVICE_CLIENT, "input_protocol", protocol,
+                                   "output_protocol", protocol, NULL);
+}
 
 gboolean ps_call_reject(const PsGateway *gateway, const char *reason, GError **error)
 {
@@ -38,6 +50,16 @@ gboolean ps_call_explain(const PsGateway *gateway, const GError *cause, GError *
                                 : "");
 }
 
+gboolean ps_call_send(PsGateway *gateway, const PsExchange *exchange, const PsDeadline *deadline,
+                      PsReplyKind *kind, GError **error)
+{
+    gint64 began = g_get_monotonic_time();
+    g_autoptr(GError) cause = NULL;
+    ps_channel_exchange(gateway->channel, exchange, deadline, kind, &cause);
+    ps_log_call(gateway->address->origin, ps_channel_method(gateway->channel), began, cause);
+    return cause == NULL || ps_fail_with(error, &cause);
+}
+
 gboolean ps_call_exchange(PsGateway *gateway, const PsCall *call, GError **error)
 {
     gateway->call = *call;
@@ -46,10 +68,10 @@ gboolean ps_call_exchange(PsGateway *gateway, const PsCall *call, GError **error
     PsDeadline deadline = ps_deadline_after(gateway->timeout, gateway->cancellable);
     PsReplyKind kind = PS_REPLY_ANSWER;
     g_autoptr(GError) cause = NULL;
-    if (!ps_channel_exchange(gateway->channel, &exchange, &deadline, &kind, &cause) &&
-        call->kind == PS_CALL_READ && ps_error_is(cause, PS_ERROR_CONNECTION_LOST)) {
+    if (!ps_call_send(gateway, &exchange, &deadline, &kind, &cause) && call->kind == PS_CALL_READ &&
+        ps_error_is(cause, PS_ERROR_CONNECTION_LOST)) {
         g_clear_error(&cause);
-        ps_channel_exchange(gateway->channel, &exchange, &deadline, &kind, &cause);
+        ps_call_send(gateway, &exchange, &deadline, &kind, &cause);
     }
     if (cause != NULL && ps_error_is(cause, PS_ERROR_CONNECTION_LOST) &&
         !ps_channel_has_sent(gateway->channel))
@@ -96,5 +118,5 @@ gboolean ps_call_finish(PsGateway *gateway, gboolean decoded, GError **error)
             return ps_fail(error, PS_ERROR_ALREADY_EXISTS, "table %s exists already", table);
         return ps_fail(error, PS_ERROR_TABLE_NOT_FOUND, "table %s does not exist", table);
     }
-    return ps_refusal_explain(ps_channel_method(gateway->channel), refusal->message, error);
+    return ps_java_error_explain(ps_channel_method(gateway->channel), refusal->message, error);
 }

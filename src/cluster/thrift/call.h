@@ -8,7 +8,7 @@
 
 #include <hb_t_h_base_service.h>
 
-#include "cluster/thrift/gateway.h"
+#include "cluster/route.h"
 #include "cluster/thrift/channel.h"
 
 typedef enum {
@@ -24,7 +24,10 @@ typedef struct {
     gboolean frame_each_value;
 } PsCall;
 
+typedef struct PsGateway PsGateway;
+
 struct PsGateway {
+    PsConnection connection;
     const PsWireOptions *options;
     PsAddress *address;
     GCancellable *cancellable;
@@ -55,6 +58,10 @@ void ps_gateway_set_mode(PsGateway *gateway, PsMode mode);
                                                             &(gateway)->refusal, NULL),            \
                    (error))
 
+/* ps_channel_exchange, with a line in the debug log. */
+gboolean ps_call_send(PsGateway *gateway, const PsExchange *exchange, const PsDeadline *deadline,
+                      PsReplyKind *kind, GError **error);
+
 gboolean ps_call_exchange(PsGateway *gateway, const PsCall *call, GError **error);
 
 /* `decoded` is what the generated code returned. */
@@ -68,6 +75,7 @@ gboolean ps_call_reject(const PsGateway *gateway, const char *reason, GError **e
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTTableName, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTTableDescriptor, g_object_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTColumnFamilyDescriptor, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTNamespaceDescriptor, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTScan, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HbTPut, g_object_unref)

@@ -4,7 +4,10 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "cluster/thrift/frames.h"
+#include "cluster/thrift/http-link.h"
 #include "cluster/thrift/sasl.h"
+#include "net/socket.h"
 
 #define TLS_ALERT 0x15
 
@@ -104,23 +107,22 @@ gboolean ps_channel_check_request(const PsChannel *channel, const PsExchange *ex
                    largest, limit_text);
 }
 
-static gboolean open_link(PsChannel *channel, const PsWatch *watch, const PsDeadline *deadline,
-                          GError **error)
+static gboolean open_link(PsChannel *channel, const PsSilenceWatch *watch,
+                          const PsDeadline *deadline, GError **error)
 {
     if (is_http(channel)) {
         channel->link = ps_http_link_new(channel->address, channel->options, watch);
         return TRUE;
     }
-    channel->link = ps_socket_link_new(channel->address, watch, deadline, error);
+    channel->link = ps_socket_link_new(channel->address, channel->options, watch, deadline, error);
     if (channel->link == NULL)
         return FALSE;
     if (channel->mode.carrier == PS_CARRIER_FRAMES)
         channel->link = ps_framed_link_new(channel->link);
     if (channel->mode.carrier != PS_CARRIER_SASL)
         return TRUE;
-    channel->link = ps_sasl_link_new(channel->link);
-    return ps_sasl_link_authenticate(channel->link, channel->address, channel->options, deadline,
-                                     &channel->protection, error);
+    return ps_sasl_sign_in(&channel->link, channel->address, channel->options, deadline,
+                           &channel->protection, error);
 }
 
 /* The gateway closes idle connections. Finding that out before sending keeps a write from being in

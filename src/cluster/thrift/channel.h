@@ -24,8 +24,8 @@ typedef struct {
     ThriftType result; /* or T_VOID */
     /* In frames, start one with each string's or binary's bytes. Elsewhere it does nothing. */
     gboolean frame_each_value;
-    const PsWatch *watch; /* may be NULL */
-    gboolean is_brief;    /* the reply may have PS_BRIEF_REPLY_MAX_BYTES at most */
+    const PsSilenceWatch *watch; /* may be NULL */
+    gboolean is_brief;           /* the reply may have PS_BRIEF_REPLY_MAX_BYTES at most */
 } PsExchange;
 
 typedef struct PsChannel PsChannel;

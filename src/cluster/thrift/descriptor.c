@@ -1,7 +1,7 @@
 #include "cluster/thrift/descriptor.h"
 
-#include "model/setting.h"
 #include "cluster/thrift/structs.h"
+#include "model/setting.h"
 
 HbTTableName *ps_table_name_to_thrift(const char *name)
 {
@@ -43,20 +43,7 @@ static gboolean encode(const PsSetting *setting, const char *stored, int *value)
     return fits;
 }
 
-/* NULL for a value that a later HBase has added to an enum. */
-static char *decode(const PsSetting *setting, int value)
-{
-    if (setting->kind == PS_SETTING_SWITCH)
-        return g_strdup(value ? "true" : "false");
-    if (setting->choices == NULL)
-        return g_strdup_printf("%d", value);
-    for (const PsChoice *choice = setting->choices; choice->stored != NULL; choice++)
-        if (choice->thrift_value == value && value != PS_NO_THRIFT_VALUE)
-            return g_strdup(choice->stored);
-    return NULL;
-}
-
-/* A typed field where there is one, since a framed gateway cannot corrupt those. */
+/* Uses the typed field of each of `settings`, which may be NULL, where that can hold the value. */
 static void put_values(gpointer descriptor, GHashTable *attributes, GTree *values,
                        const PsSetting *settings)
 {
@@ -72,26 +59,28 @@ static void put_values(gpointer descriptor, GHashTable *attributes, GTree *value
     }
 }
 
-static HbTColumnFamilyDescriptor *family_to_thrift(const PsFamily *family)
+HbTColumnFamilyDescriptor *ps_family_to_thrift(const PsFamily *family, PsValueForm form)
 {
     HbTColumnFamilyDescriptor *out = g_object_new(HB_TYPE_T_COLUMN_FAMILY_DESCRIPTOR, NULL);
     out->name = ps_binary_from_text(family->name);
-    put_values(out, out->attributes, family->values, ps_family_settings);
+    put_values(out, out->attributes, family->values,
+               form == PS_VALUES_TYPED ? ps_family_settings : NULL);
     out->__isset_attributes = g_hash_table_size(out->attributes) > 0;
     put_values(out, out->configuration, family->configuration, NULL);
     out->__isset_configuration = g_hash_table_size(out->configuration) > 0;
     return out;
 }
 
-HbTTableDescriptor *ps_schema_to_thrift(const PsSchema *schema)
+HbTTableDescriptor *ps_schema_to_thrift(const PsSchema *schema, PsValueForm form)
 {
     HbTTableDescriptor *out = g_object_new(HB_TYPE_T_TABLE_DESCRIPTOR, NULL);
     g_object_unref(out->tableName);
     out->tableName = ps_table_name_to_thrift(schema->name);
     for (guint i = 0; i < schema->families->len; i++)
-        g_ptr_array_add(out->columns, family_to_thrift(schema->families->pdata[i]));
+        g_ptr_array_add(out->columns, ps_family_to_thrift(schema->families->pdata[i], form));
     out->__isset_columns = TRUE;
-    put_values(out, out->attributes, schema->values, ps_table_settings);
+    put_values(out, out->attributes, schema->values,
+               form == PS_VALUES_TYPED ? ps_table_settings : NULL);
     out->__isset_attributes = g_hash_table_size(out->attributes) > 0;
     return out;
 }
@@ -101,33 +90,35 @@ static void copy_attribute(gpointer key, gpointer value, gpointer values)
     ps_values_set(values, key, value);
 }
 
-/* The attribute wins: the typed field says NONE for a codec that its enum lacks. */
-static void get_values(gpointer descriptor, GHashTable *attributes, GTree *values,
-                       const PsSetting *settings)
-{
-    g_hash_table_foreach(attributes, copy_attribute, values);
-    for (const PsSetting *setting = settings; setting->name != NULL; setting++) {
-        if (setting->thrift_field == NULL || g_hash_table_contains(attributes, setting->key))
-            continue;
-        int value = 0;
-        g_object_get(descriptor, setting->thrift_field, &value, NULL);
-        g_autofree char *stored = decode(setting, value);
-        if (stored != NULL)
-            ps_values_set(values, setting->key, stored);
-    }
-}
-
-PsSchema *ps_schema_from_thrift(HbTTableDescriptor *descriptor)
+/* The attributes hold all that is stored. The typed fields add only the gateway's own defaults, and
+ * say NONE for a codec that their enum lacks. */
+PsSchema *ps_schema_from_thrift(const HbTTableDescriptor *descriptor)
 {
     g_autofree char *name = ps_table_name_from_thrift(descriptor->tableName);
     PsSchema *schema = ps_schema_new(name);
-    get_values(descriptor, descriptor->attributes, schema->values, ps_table_settings);
+    g_hash_table_foreach(descriptor->attributes, copy_attribute, schema->values);
     for (guint i = 0; i < descriptor->columns->len; i++) {
-        HbTColumnFamilyDescriptor *column = descriptor->columns->pdata[i];
+        const HbTColumnFamilyDescriptor *column = descriptor->columns->pdata[i];
         g_autofree char *family_name = ps_binary_to_text(column->name);
         PsFamily *family = ps_schema_add_family(schema, family_name);
-        get_values(column, column->attributes, family->values, ps_family_settings);
+        g_hash_table_foreach(column->attributes, copy_attribute, family->values);
         g_hash_table_foreach(column->configuration, copy_attribute, family->configuration);
     }
     return schema;
+}
+
+HbTNamespaceDescriptor *ps_namespace_to_thrift(const char *name, GTree *properties)
+{
+    HbTNamespaceDescriptor *out = g_object_new(HB_TYPE_T_NAMESPACE_DESCRIPTOR, "name", name, NULL);
+    if (properties != NULL)
+        put_values(out, out->configuration, properties, NULL);
+    out->__isset_configuration = g_hash_table_size(out->configuration) > 0;
+    return out;
+}
+
+GTree *ps_namespace_from_thrift(const HbTNamespaceDescriptor *descriptor)
+{
+    GTree *properties = ps_values_new();
+    g_hash_table_foreach(descriptor->configuration, copy_attribute, properties);
+    return properties;
 }

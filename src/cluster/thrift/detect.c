@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "cluster/thrift/call.h"
 #include "cluster/thrift/descriptor.h"
+#include "cluster/thrift/gateway.h"
 #include "cluster/thrift/sasl.h"
+#include "net/socket.h"
 
 /* How long a probe may go unanswered before we ask on the side whether it ever will be. */
 #define PATIENCE (G_TIME_SPAN_SECOND / 2)
@@ -45,13 +47,12 @@ static gboolean is_allowed(const PsGateway *gateway, PsMode mode)
            (mode.carrier == PS_CARRIER_FRAMES && options->framing != PS_FRAMING_UNFRAMED);
 }
 
-static gboolean probe(PsGateway *gateway, PsMode mode, const PsWatch *watch,
+static gboolean probe(PsGateway *gateway, PsMode mode, const PsSilenceWatch *watch,
                       const PsDeadline *deadline, PsReplyKind *reply, GError **error)
 {
     ps_gateway_set_mode(gateway, mode);
     SEND(get_thrift_server_type, gateway);
-    return ps_channel_exchange(gateway->channel, &(PsExchange){T_I32, .watch = watch}, deadline,
-                               reply, error);
+    return ps_call_send(gateway, &(PsExchange){T_I32, .watch = watch}, deadline, reply, error);
 }
 
 /* Side questions only serve to tell the user what to change. They have a connection of their own
@@ -65,7 +66,8 @@ static PsDeadline side_deadline(const Search *search)
 static void ask_whether_sasl(Search *search)
 {
     PsDeadline deadline = side_deadline(search);
-    g_autoptr(PsLink) socket = ps_socket_link_new(search->gateway->address, NULL, &deadline, NULL);
+    g_autoptr(PsLink) socket = ps_socket_link_new(search->gateway->address,
+                                                  search->gateway->options, NULL, &deadline, NULL);
     if (socket != NULL && ps_sasl_is_spoken(socket, &deadline))
         search->heard = (PsMode){PS_CARRIER_SASL};
 }
@@ -114,7 +116,7 @@ static gboolean look_behind_silence(gpointer data, GError **error)
 static gboolean try_allowed_modes(Search *search, GError **error)
 {
     PsGateway *gateway = search->gateway;
-    PsWatch watch = {MIN(PATIENCE, gateway->timeout / 4), look_behind_silence, search};
+    PsSilenceWatch watch = {MIN(PATIENCE, gateway->timeout / 4), look_behind_silence, search};
     g_autoptr(GError) cause = NULL;
     search->heard = (PsMode){PS_CARRIER_UNKNOWN};
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
@@ -203,13 +205,16 @@ static gboolean find_mode(Search *search, GError **error)
     return try_allowed_modes(search, &cause) || explain_failure(search->gateway, cause, error);
 }
 
-/* Thrift1 would read the split keys of a createTable as structs. */
+/* Thrift1 would read the split keys of a createTable as structs. A second gateway on its host must
+ * keep off both of its ports. */
 static gboolean refuse_thrift1(const PsGateway *gateway, const char *what, GError **error)
 {
-    return ps_fail(error, PS_ERROR_WRONG_GATEWAY,
-                   "%s is %s, which cannot create a pre-split table; start a Thrift2 gateway of "
-                   "HBase 2.2 or later with `hbase thrift2 start -p PORT`, and name it in --server",
-                   gateway->address->origin, what);
+    return ps_fail(
+        error, PS_ERROR_WRONG_GATEWAY,
+        "%s is %s, which cannot create a pre-split table; use no gateway, with --server "
+        "hbase+zk://HOSTS or --hbase-conf DIR, or start one of HBase 2.2 or later on a free "
+        "port with `hbase thrift2 start -p PORT --infoport -1`, and name it in --server",
+        gateway->address->origin, what);
 }
 
 /* HBase 2.2 cannot say which service it is, but only its Thrift2 knows tableExists. */

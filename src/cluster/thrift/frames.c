@@ -1,5 +1,4 @@
-/* Thrift's framed transport: a 32-bit length before each piece. */
-#include "net/link.h"
+#include "cluster/thrift/frames.h"
 
 static guint count_frames(const PsRequest *request)
 {

@@ -2,24 +2,12 @@
 
 #include "cluster/thrift/call.h"
 #include "cluster/thrift/sasl.h"
-
-#define DEFAULT_PORT 9090
-
-void ps_gateway_set_mode(PsGateway *gateway, PsMode mode)
-{
-    g_clear_object(&gateway->client);
-    ps_channel_free(gateway->channel);
-    gateway->mode = mode;
-    gateway->channel = ps_channel_new(gateway->address, gateway->options, mode);
-    ThriftProtocol *protocol = ps_channel_protocol(gateway->channel);
-    gateway->client = g_object_new(HB_TYPE_T_H_BASE_SERVICE_CLIENT, "input_protocol", protocol,
-                                   "output_protocol", protocol, NULL);
-}
+#include "net/check-options.h"
 
 PsGateway *ps_gateway_new(const PsWireOptions *options, GCancellable *cancellable, GError **error)
 {
     g_autoptr(PsAddress) address =
-        ps_address_parse(options->url, PS_SCHEME_THRIFT, DEFAULT_PORT, error);
+        ps_address_parse(options->url, PS_SCHEME_THRIFT, PS_GATEWAY_PORT, error);
     if (address == NULL || !ps_wire_check_options(options, address, error))
         return NULL;
     PsGateway model = {.options = options, .address = address, .timeout = options->timeout};
@@ -29,6 +17,7 @@ PsGateway *ps_gateway_new(const PsWireOptions *options, GCancellable *cancellabl
 PsGateway *ps_gateway_dup(const PsGateway *gateway, GCancellable *cancellable)
 {
     PsGateway *copy = g_new0(PsGateway, 1);
+    copy->connection = gateway->connection;
     copy->options = gateway->options;
     copy->address = ps_address_ref(gateway->address);
     g_set_object(&copy->cancellable, cancellable);
@@ -50,11 +39,6 @@ void ps_gateway_free(PsGateway *gateway)
     g_clear_object(&gateway->cancellable);
     ps_address_unref(gateway->address);
     g_free(gateway);
-}
-
-void ps_gateway_set_timeout(PsGateway *gateway, GTimeSpan timeout)
-{
-    gateway->timeout = timeout;
 }
 
 char *ps_gateway_describe(const PsGateway *gateway)

@@ -7,7 +7,7 @@
 
 #include <gio/gio.h>
 
-#include "model/schema.h"
+#include "model/live-table.h"
 #include "net/options.h"
 
 typedef struct PsGateway PsGateway;
@@ -25,9 +25,6 @@ PsGateway *ps_gateway_dup(const PsGateway *gateway, GCancellable *cancellable);
 
 void ps_gateway_free(PsGateway *gateway);
 
-/* Replaces the timeout from the options for the calls that follow. */
-void ps_gateway_set_timeout(PsGateway *gateway, GTimeSpan timeout);
-
 /* For people, such as "thrift://localhost:9090 (framed, compact)". */
 char *ps_gateway_describe(const PsGateway *gateway);
 
@@ -37,28 +34,24 @@ GPtrArray *ps_gateway_list_tables(PsGateway *gateway, GError **error);
 gboolean ps_gateway_has_namespace(PsGateway *gateway, const char *name, gboolean *exists,
                                   GError **error);
 
+/* Sets `properties` to new values, or to NULL if there is no such namespace. */
+gboolean ps_gateway_read_namespace(PsGateway *gateway, const char *name, GTree **properties,
+                                   GError **error);
+
 /* Cheap enough to poll. */
 gboolean ps_gateway_table_state(PsGateway *gateway, const char *table, PsTableState *state,
                                 GError **error);
 
-/* All stored attributes, and the gateway's typed fields for named settings that are not among them.
- * PS_ERROR_TABLE_NOT_FOUND when the table is missing. */
+/* All that is stored. PS_ERROR_TABLE_NOT_FOUND when the table is missing. */
 PsSchema *ps_gateway_read_schema(PsGateway *gateway, const char *table, GError **error);
-
-/* PsRegion, primary replicas only, in key order, covering every key exactly once. While a region is
- * unassigned, or a split or merge shows a hole or an overlap: PS_ERROR_NOT_READY. */
-GPtrArray *ps_gateway_read_regions(PsGateway *gateway, const char *table, GError **error);
-
-/* For progress: works in the middle of a create. */
-gboolean ps_gateway_count_open_regions(PsGateway *gateway, const char *table, guint *count,
-                                       GError **error);
 
 /* Writes nothing. PS_ERROR_UNSAFE_GATEWAY if this gateway would corrupt or drop that create. */
 gboolean ps_gateway_check_create(PsGateway *gateway, const PsSchema *schema,
                                  const GPtrArray *splits, GError **error);
 
 /* Both give PS_ERROR_ALREADY_EXISTS when someone else was first. */
-gboolean ps_gateway_create_namespace(PsGateway *gateway, const char *name, GError **error);
+gboolean ps_gateway_create_namespace(PsGateway *gateway, const char *name, GTree *properties,
+                                     GError **error);
 gboolean ps_gateway_create_table(PsGateway *gateway, const PsSchema *schema,
                                  const GPtrArray *splits, GError **error);
 

@@ -1,8 +1,8 @@
 /* Thrift over HTTP: one POST a call. A response's body is never quoted, since an error page may
  * echo the request's secret headers. */
+#include "cluster/thrift/http-link.h"
 #include "base/error.h"
 #include "net/http.h"
-#include "net/link.h"
 
 #define DEFAULT_SERVICE "HTTP"
 
@@ -12,7 +12,7 @@ typedef struct {
     const PsWireOptions *options;
     PsHttp *http;
     GStrv headers;
-    PsWatch watch;           /* cleared after the first request */
+    PsSilenceWatch watch;    /* cleared after the first request */
     PsHttpResponse response; /* the latest */
 } HttpLink;
 
@@ -108,7 +108,7 @@ static GStrv list_headers(const PsWireOptions *options)
 }
 
 PsLink *ps_http_link_new(const PsAddress *address, const PsWireOptions *options,
-                         const PsWatch *watch)
+                         const PsSilenceWatch *watch)
 {
     HttpLink *self = ps_link_new(sizeof(HttpLink), NULL);
     self->link.send = post;

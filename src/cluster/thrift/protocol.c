@@ -5,6 +5,7 @@
 #include <thrift/c_glib/protocol/thrift_compact_protocol.h>
 
 #include "base/key.h"
+#include "base/text.h"
 
 #define MAX_DEPTH 16
 
@@ -88,13 +89,20 @@ static gint32 write_message_begin(ThriftProtocol *protocol, const char *name,
     return guard_of(protocol)->stock->write_message_begin(protocol, name, type, sequence, error);
 }
 
-/* Strings come through here too. */
 static gint32 write_binary(ThriftProtocol *protocol, gpointer bytes, guint32 size, GError **error)
 {
     gint32 written = guard_of(protocol)->stock->write_binary(protocol, bytes, size, error);
     guint start = transport_of(protocol)->request->len - size;
     g_array_append_val(transport_of(protocol)->value_starts, start);
     return written;
+}
+
+static gint32 write_string(ThriftProtocol *protocol, const char *text, GError **error)
+{
+    g_autoptr(GBytes) bytes = ps_text_to_bytes(text != NULL ? text : "");
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return write_binary(protocol, (gpointer)(size > 0 ? data : ""), size, error);
 }
 
 static gint32 read_message_begin(ThriftProtocol *protocol, char **name, ThriftMessageType *type,
@@ -182,34 +190,35 @@ static gboolean read_length(ThriftProtocol *protocol, guint64 *length)
     return FALSE;
 }
 
-/* Allocates only once the bytes have come, and adds a NUL so that strings can use it too. */
+/* Points at the bytes, so that nothing is allocated before they have come. */
+static const guint8 *take_value(ThriftProtocol *protocol, guint32 *size)
+{
+    guint64 length = 0;
+    if (!read_length(protocol, &length) || length > G_MAXINT32) {
+        reject(protocol, "a length is out of range");
+        return NULL;
+    }
+    *size = length;
+    return charge(protocol, VALUE_COST(length)) < 0
+               ? NULL
+               : ps_transport_take(transport_of(protocol), length);
+}
+
 static gint32 read_binary(ThriftProtocol *protocol, gpointer *value, guint32 *size,
                           GError **error G_GNUC_UNUSED)
 {
-    *value = NULL;
-    *size = 0;
-    guint64 length = 0;
-    if (!read_length(protocol, &length) || length > G_MAXINT32)
-        return reject(protocol, "a length is out of range");
-    if (charge(protocol, VALUE_COST(length)) < 0)
-        return -1;
-    const guint8 *bytes = ps_transport_take(transport_of(protocol), length);
-    if (bytes == NULL)
-        return -1;
-    char *copy = memcpy(g_malloc(length + 1), bytes, length);
-    copy[length] = '\0';
-    *value = copy;
-    *size = length;
-    return 0;
+    const guint8 *bytes = take_value(protocol, size);
+    *value = bytes != NULL ? memcpy(g_malloc(*size + 1), bytes, *size) : NULL;
+    *size = bytes != NULL ? *size : 0;
+    return bytes != NULL ? 0 : -1;
 }
 
-static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
+static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error G_GNUC_UNUSED)
 {
-    gpointer value = NULL;
     guint32 size = 0;
-    gint32 result = read_binary(protocol, &value, &size, error);
-    *text = value;
-    return result;
+    const guint8 *bytes = take_value(protocol, &size);
+    *text = bytes != NULL ? ps_text_from_bytes(bytes, size) : NULL;
+    return bytes != NULL ? 0 : -1;
 }
 
 static void finalize(GObject *object)
@@ -225,6 +234,7 @@ static void init_class(gpointer klass, gpointer unused G_GNUC_UNUSED)
     ThriftProtocolClass *protocol = klass;
     protocol->write_message_begin = write_message_begin;
     protocol->write_binary = write_binary;
+    protocol->write_string = write_string;
     protocol->read_message_begin = read_message_begin;
     protocol->read_struct_begin = read_struct_begin;
     protocol->read_struct_end = read_struct_end;

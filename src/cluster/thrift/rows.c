@@ -3,20 +3,13 @@
 #include <string.h>
 
 #include "base/key.h"
+#include "cluster/filter.h"
 #include "cluster/thrift/structs.h"
 
 #define BATCH_ROWS 1000
 #define BATCH_BYTES (256U << 10)
 #define GET_OVERHEAD_BYTES 40
 #define COUNTER_BYTES 8
-
-static void free_row(gpointer data)
-{
-    PsRow *row = data;
-    g_bytes_unref(row->key);
-    g_bytes_unref(row->value);
-    g_free(row);
-}
 
 static GBytes *first_value(const HbTResult *result)
 {
@@ -25,11 +18,14 @@ static GBytes *first_value(const HbTResult *result)
     return ps_binary_to_bytes(((const HbTColumnValue *)result->columnValues->pdata[0])->value);
 }
 
-static const char *choose_filter(const PsScan *scan)
+static void set_filters(HbTScan *request, const PsScan *scan)
 {
-    if (scan->column.family != NULL && scan->column.qualifier != NULL)
-        return scan->keys_only ? "KeyOnlyFilter()" : NULL;
-    return scan->keys_only ? "FirstKeyOnlyFilter() AND KeyOnlyFilter()" : "FirstKeyOnlyFilter()";
+    g_autoptr(GBytes) filter = ps_scan_filter(scan);
+    request->filterBytes = ps_binary_from_bytes(filter);
+    request->__isset_filterBytes = filter != NULL;
+    request->timeRange->minStamp = (gint64)MIN(scan->written_since, G_MAXINT64);
+    request->timeRange->maxStamp = G_MAXINT64;
+    request->__isset_timeRange = scan->written_since > 0;
 }
 
 GPtrArray *ps_gateway_scan(PsGateway *gateway, const PsScan *scan, GError **error)
@@ -37,19 +33,19 @@ GPtrArray *ps_gateway_scan(PsGateway *gateway, const PsScan *scan, GError **erro
     g_autoptr(HbTScan) request = ps_scan_new(scan->start, scan->stop, scan->limit);
     if (scan->column.family != NULL)
         ps_scan_add_column(request, scan->column.family, scan->column.qualifier);
-    request->filterString = ps_binary_from_text(choose_filter(scan));
-    request->__isset_filterString = request->filterString->len > 0;
+    set_filters(request, scan);
     g_object_set(request, "reversed", scan->reversed != FALSE, NULL);
 
     g_autoptr(GPtrArray) results = ps_scan_run(gateway, scan->column.table, request, error);
     if (results == NULL)
         return NULL;
-    GPtrArray *rows = g_ptr_array_new_full(results->len, free_row);
+    GPtrArray *rows = ps_rows_new();
     for (guint i = 0; i < results->len; i++) {
         const HbTResult *result = results->pdata[i];
-        PsRow *row = g_new(PsRow, 1);
-        *row = (PsRow){ps_binary_to_bytes(result->row), first_value(result)};
-        g_ptr_array_add(rows, row);
+        const HbTColumnValue *cell = result->columnValues->pdata[0];
+        PsRow *row =
+            ps_rows_add(rows, ps_binary_to_bytes(result->row), ps_binary_to_bytes(cell->value));
+        row->timestamp = MAX(cell->timestamp, 0);
     }
     return rows;
 }

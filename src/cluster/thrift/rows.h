@@ -1,27 +1,8 @@
 /* Reading and writing cells through the gateway. gateway.h has the rules of a connection. */
 #pragma once
 
+#include "cluster/cells.h"
 #include "cluster/thrift/gateway.h"
-
-typedef struct {
-    const char *table;
-    const char *family;
-    const char *qualifier;
-} PsColumn;
-
-typedef struct {
-    GBytes *key;
-    GBytes *value; /* of the row's first cell; empty in a key-only scan */
-} PsRow;
-
-typedef struct {
-    PsColumn column;   /* a NULL qualifier or family means all */
-    GBytes *start;     /* inclusive; NULL for the table's edge */
-    GBytes *stop;      /* exclusive; NULL for the table's edge */
-    guint limit;       /* rows */
-    gboolean reversed; /* from `start` downwards */
-    gboolean keys_only;
-} PsScan;
 
 /* One stateless call that stays out of the block cache. Returns PsRow; fewer than `limit` only
  * where the range ends. */

@@ -3,16 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/key.h"
 #include "base/text.h"
-#include "net/kerberos.h"
 
 #define DEFAULT_SERVICE "hbase"
 #define HANDSHAKE_HEADER_BYTES 5
 #define LONGEST_REASON 120
-
-/* More than Kerberos adds to a message with any cipher. */
-#define WRAPPING_BYTES 256
 
 enum {
     START = 1,
@@ -21,25 +16,6 @@ enum {
     ERROR,
     COMPLETE
 };
-
-typedef struct {
-    PsLink link;
-    PsKerberos *kerberos;
-    PsProtection protection;
-    gsize piece_size; /* of a request, before it is wrapped */
-} SaslLink;
-
-const char *ps_protection_name(PsProtection protection)
-{
-    static const char *const names[] = {"any", "authentication", "integrity", "privacy"};
-    return names[protection];
-}
-
-/* RFC 4752 gives each level a bit. */
-static guint8 protection_bit(PsProtection protection)
-{
-    return 1U << (protection - PS_PROTECTION_AUTHENTICATION);
-}
 
 static gboolean send_step(PsLink *socket, guint8 status, gconstpointer payload, gsize size,
                           const PsDeadline *deadline, GError **error)
@@ -93,131 +69,47 @@ static GBytes *receive_step(PsLink *socket, guint8 expected, const PsDeadline *d
                         reason->str);
 }
 
-static gboolean prove_identities(SaslLink *self, const PsAddress *address,
-                                 const PsWireOptions *options, const PsDeadline *deadline,
-                                 GError **error)
-{
-    static const char mechanism[] = "GSSAPI";
-    PsLink *socket = self->link.below;
-    g_autoptr(GBytes) ours = NULL;
-    self->kerberos =
-        ps_kerberos_start(options, options->service != NULL ? options->service : DEFAULT_SERVICE,
-                          address->host, PS_KERBEROS_PLAIN, deadline, &ours, error);
-    if (self->kerberos == NULL ||
-        !send_step(socket, START, mechanism, strlen(mechanism), deadline, error) ||
-        !send_token(socket, OK, ours, deadline, error))
-        return FALSE;
-    g_autoptr(GBytes) theirs = receive_step(socket, OK, deadline, error);
-    return theirs != NULL && ps_kerberos_finish(self->kerberos, theirs, error) &&
-           send_step(socket, OK, NULL, 0, deadline, error);
-}
-
-/* The offer is a byte of levels, and the largest message that the gateway takes in three more. */
-static gboolean choose_protection(SaslLink *self, GBytes *offer, PsProtection least, GError **error)
-{
-    gsize size = 0;
-    const guint8 *terms = g_bytes_get_data(offer, &size);
-    if (size != 4 || (terms[0] & 7) == 0)
-        return ps_fail(error, PS_ERROR_PROTOCOL, "it offers no level of protection");
-    self->protection = PS_PROTECTION_PRIVACY;
-    while (self->protection > PS_PROTECTION_AUTHENTICATION &&
-           (terms[0] & protection_bit(self->protection)) == 0)
-        self->protection--;
-    if (self->protection < least)
-        return ps_fail(error, PS_ERROR_AUTHENTICATION,
-                       "the gateway offers only %s, and --protection asks for %s; lower it, or "
-                       "raise the gateway's hbase.thrift.security.qop",
-                       ps_protection_name(self->protection), ps_protection_name(least));
-    gsize largest = ps_bytes_get_number(terms + 1, 3);
-    self->piece_size = MAX(largest, 2 * WRAPPING_BYTES) - WRAPPING_BYTES;
-    return TRUE;
-}
-
-static gboolean agree_on_protection(SaslLink *self, PsProtection least, const PsDeadline *deadline,
+static PsKerberos *prove_identities(PsLink *socket, const PsAddress *address,
+                                    const PsWireOptions *options, const PsDeadline *deadline,
                                     GError **error)
 {
-    PsLink *socket = self->link.below;
-    g_autoptr(GBytes) wrapped = receive_step(socket, OK, deadline, error);
-    g_autoptr(GBytes) offer =
-        wrapped != NULL ? ps_kerberos_unwrap(self->kerberos, FALSE, wrapped, error) : NULL;
-    if (offer == NULL || !choose_protection(self, offer, least, error))
-        return FALSE;
+    static const char mechanism[] = "GSSAPI";
+    g_autoptr(GBytes) ours = NULL;
+    g_autoptr(PsKerberos) kerberos =
+        ps_kerberos_start(options, options->service != NULL ? options->service : DEFAULT_SERVICE,
+                          address->host, PS_KERBEROS_PLAIN, deadline, &ours, error);
+    if (kerberos == NULL ||
+        !send_step(socket, START, mechanism, strlen(mechanism), deadline, error) ||
+        !send_token(socket, OK, ours, deadline, error))
+        return NULL;
+    g_autoptr(GBytes) theirs = receive_step(socket, OK, deadline, error);
+    if (theirs == NULL || !ps_kerberos_finish(kerberos, theirs, error) ||
+        !send_step(socket, OK, NULL, 0, deadline, error))
+        return NULL;
+    return g_steal_pointer(&kerberos);
+}
 
-    guint8 terms[4] = {protection_bit(self->protection)};
-    if (self->protection != PS_PROTECTION_AUTHENTICATION)
-        memset(terms + 1, 0xFF, 3);
-    g_autoptr(GBytes) choice = ps_kerberos_wrap(self->kerberos, FALSE, terms, sizeof terms, error);
+static gboolean agree_on_terms(PsLink *socket, PsKerberos *kerberos, PsProtection least,
+                               PsSaslTerms *terms, const PsDeadline *deadline, GError **error)
+{
+    g_autoptr(GBytes) offer = receive_step(socket, OK, deadline, error);
+    g_autoptr(GBytes) choice =
+        offer != NULL ? ps_sasl_answer_offer(kerberos, offer, least, terms, error) : NULL;
     if (choice == NULL || !send_token(socket, COMPLETE, choice, deadline, error))
         return FALSE;
     g_autoptr(GBytes) done = receive_step(socket, COMPLETE, deadline, error);
     return done != NULL;
 }
 
-gboolean ps_sasl_link_authenticate(PsLink *link, const PsAddress *address,
-                                   const PsWireOptions *options, const PsDeadline *deadline,
-                                   PsProtection *agreed, GError **error)
+gboolean ps_sasl_sign_in(PsLink **link, const PsAddress *address, const PsWireOptions *options,
+                         const PsDeadline *deadline, PsProtection *agreed, GError **error)
 {
-    SaslLink *self = (SaslLink *)link;
-    if (!prove_identities(self, address, options, deadline, error) ||
-        !agree_on_protection(self, options->protection, deadline, error))
+    PsSaslTerms terms = {0};
+    g_autoptr(PsKerberos) kerberos = prove_identities(*link, address, options, deadline, error);
+    if (kerberos == NULL ||
+        !agree_on_terms(*link, kerberos, options->protection, &terms, deadline, error))
         return FALSE;
-    *agreed = self->protection;
+    *link = ps_sasl_link_new(*link, g_steal_pointer(&kerberos), terms);
+    *agreed = terms.protection;
     return TRUE;
-}
-
-static gboolean append_wrapped(SaslLink *self, GByteArray *frames, const GByteArray *request,
-                               GError **error)
-{
-    for (gsize done = 0; done < request->len; done += self->piece_size) {
-        g_autoptr(GBytes) piece = ps_kerberos_wrap(
-            self->kerberos, self->protection == PS_PROTECTION_PRIVACY, request->data + done,
-            MIN(self->piece_size, request->len - done), error);
-        if (piece == NULL)
-            return FALSE;
-        ps_frame_append(frames, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));
-    }
-    return TRUE;
-}
-
-static gboolean send_protected(PsLink *link, const PsRequest *request, const PsDeadline *deadline,
-                               GError **error)
-{
-    SaslLink *self = (SaslLink *)link;
-    g_autoptr(GByteArray) frames = g_byte_array_new();
-    if (self->protection == PS_PROTECTION_AUTHENTICATION)
-        ps_frame_append(frames, request->bytes->data, request->bytes->len);
-    else if (!append_wrapped(self, frames, request->bytes, error))
-        return FALSE;
-    return link->below->send(link->below, &(PsRequest){frames}, deadline, error);
-}
-
-static gboolean receive_protected(PsLink *link, const PsDeadline *deadline, GError **error)
-{
-    SaslLink *self = (SaslLink *)link;
-    g_autoptr(GBytes) frame = ps_link_take_frame(link->below, 4, deadline, error);
-    if (frame == NULL)
-        return FALSE;
-    g_autoptr(GBytes) clear =
-        self->protection == PS_PROTECTION_AUTHENTICATION
-            ? g_bytes_ref(frame)
-            : ps_kerberos_unwrap(self->kerberos, self->protection == PS_PROTECTION_PRIVACY, frame,
-                                 error);
-    if (clear == NULL)
-        return FALSE;
-    g_byte_array_append(link->inbox, g_bytes_get_data(clear, NULL), g_bytes_get_size(clear));
-    return TRUE;
-}
-
-static void clear_sasl(PsLink *link)
-{
-    ps_kerberos_free(((SaslLink *)link)->kerberos);
-}
-
-PsLink *ps_sasl_link_new(PsLink *below)
-{
-    PsLink *link = ps_link_new(sizeof(SaslLink), below);
-    link->send = send_protected;
-    link->receive = receive_protected;
-    link->clear = clear_sasl;
-    return link;
 }

@@ -27,12 +27,6 @@ GBytes *ps_binary_to_bytes(const GByteArray *binary)
     return binary != NULL ? g_bytes_new(binary->data, binary->len) : g_bytes_new(NULL, 0);
 }
 
-gboolean ps_binary_is(const GByteArray *binary, const char *text)
-{
-    return binary->len == strlen(text) &&
-           (binary->len == 0 || memcmp(binary->data, text, binary->len) == 0);
-}
-
 HbTColumn *ps_column_new(const char *family, const char *qualifier)
 {
     HbTColumn *column = g_object_new(HB_TYPE_T_COLUMN, NULL);

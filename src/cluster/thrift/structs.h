@@ -9,8 +9,6 @@ GByteArray *ps_binary_from_bytes(GBytes *bytes);
 char *ps_binary_to_text(const GByteArray *binary);
 GBytes *ps_binary_to_bytes(const GByteArray *binary);
 
-gboolean ps_binary_is(const GByteArray *binary, const char *text);
-
 /* A NULL `qualifier` means the whole family. */
 HbTColumn *ps_column_new(const char *family, const char *qualifier);
 

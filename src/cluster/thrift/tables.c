@@ -2,11 +2,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "cluster/thrift/descriptor.h"
 #include "cluster/java-error.h"
-
-/* Far more than HBase can serve. A family costs us more memory than the guards reckon with. */
-#define MAX_FAMILIES 5000
+#include "cluster/thrift/descriptor.h"
+#include "cluster/thrift/gateway.h"
 
 static int compare_names(gconstpointer a, gconstpointer b)
 {
@@ -27,29 +25,47 @@ GPtrArray *ps_gateway_list_tables(PsGateway *gateway, GError **error)
     return names;
 }
 
-/* For HBase 2.2, which cannot list names. This call needs more permissions. */
-static gboolean describe_namespace(PsGateway *gateway, const char *name, gboolean *exists,
+gboolean ps_gateway_read_namespace(PsGateway *gateway, const char *name, GTree **properties,
                                    GError **error)
 {
     g_autoptr(HbTNamespaceDescriptor) found = g_object_new(HB_TYPE_T_NAMESPACE_DESCRIPTOR, NULL);
     g_autoptr(GError) cause = NULL;
+    *properties = NULL;
     SEND(get_namespace_descriptor, gateway, name);
-    *exists = ps_call_exchange(gateway, &(PsCall){PS_CALL_READ, T_STRUCT}, &cause) &&
-              RECEIVE(get_namespace_descriptor, gateway, &cause, &found);
-    return *exists || ps_refusal_is_missing_namespace(cause) || ps_fail_with(error, &cause);
+    if (!ps_call_exchange(gateway, &(PsCall){PS_CALL_READ, T_STRUCT}, &cause) ||
+        !RECEIVE(get_namespace_descriptor, gateway, &cause, &found))
+        return ps_java_error_is_missing_namespace(cause) || ps_fail_with(error, &cause);
+    if (g_strcmp0(found->name, name) != 0)
+        return ps_call_reject(gateway, "it describes another namespace", error);
+    *properties = ps_namespace_from_thrift(found);
+    return TRUE;
 }
 
-gboolean ps_gateway_has_namespace(PsGateway *gateway, const char *name, gboolean *exists,
-                                  GError **error)
+static gboolean find_in_list(PsGateway *gateway, const char *name, gboolean *exists, GError **error)
 {
-    if (gateway->is_before_2_3)
-        return describe_namespace(gateway, name, exists, error);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     SEND(list_namespaces, gateway);
     if (!ps_call_exchange(gateway, &(PsCall){PS_CALL_READ, T_LIST}, error) ||
         !RECEIVE(list_namespaces, gateway, error, &names))
         return FALSE;
     *exists = g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
+    return TRUE;
+}
+
+/* Neither gateways nor masters can list names before HBase 2.3. The other call needs more rights.
+ */
+gboolean ps_gateway_has_namespace(PsGateway *gateway, const char *name, gboolean *exists,
+                                  GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!gateway->is_before_2_3 && find_in_list(gateway, name, exists, &cause))
+        return TRUE;
+    if (cause != NULL && !ps_error_is(cause, PS_ERROR_REFUSED))
+        return ps_fail_with(error, &cause);
+    g_autoptr(GTree) properties = NULL;
+    if (!ps_gateway_read_namespace(gateway, name, &properties, error))
+        return FALSE;
+    *exists = properties != NULL;
     return TRUE;
 }
 
@@ -94,7 +110,7 @@ static gboolean check_descriptor(const PsGateway *gateway, const HbTTableDescrip
     g_autofree char *name = ps_table_name_from_thrift(descriptor->tableName);
     if (!g_str_equal(name, table))
         return ps_call_reject(gateway, "it describes another table", error);
-    return descriptor->columns->len <= MAX_FAMILIES ||
+    return descriptor->columns->len <= PS_MAX_LIVE_FAMILIES ||
            ps_call_reject(gateway, "it has too many families", error);
 }
 

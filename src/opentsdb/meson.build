@@ -1,0 +1,14 @@
+sources = files(
+  'inventory-escapes.c',
+  'inventory.c',
+  'mangled-keys.c',
+  'region-contents.c',
+  'row-key.c',
+  'row-spans.c',
+  'series-counts.c',
+)
+uses = [model]
+
+opentsdb = declare_dependency(
+  link_with: static_library('opentsdb', sources, dependencies: uses),
+  dependencies: uses)

@@ -1,0 +1,35 @@
+sources = files(
+  'adopt.c',
+  'alter.c',
+  'apply.c',
+  'audit.c',
+  'counted-servers.c',
+  'create.c',
+  'export.c',
+  'inspect.c',
+  'key-kind.c',
+  'mangled-boundaries.c',
+  'measure.c',
+  'namespaces.c',
+  'new-table.c',
+  'pin-writer.c',
+  'pins.c',
+  'point-rows.c',
+  'rebalance.c',
+  'reshape-check.c',
+  'reshape-cuts.c',
+  'reshape-jobs.c',
+  'reshape-moves.c',
+  'reshape.c',
+  'survey-keys.c',
+  'survey-window.c',
+  'survey.c',
+  'table-wait.c',
+  'uid-table.c',
+  'verify.c',
+)
+uses = [plan, cluster]
+
+ops = declare_dependency(
+  link_with: static_library('ops', sources, dependencies: uses),
+  dependencies: uses)

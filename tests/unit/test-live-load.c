@@ -1,0 +1,236 @@
+/* From a live table's keys to its load: samples, row spans, and the cuts that are added to it. */
+#include <string.h>
+
+#include "balance/added-cuts.h"
+#include "balance/evenness.h"
+#include "balance/key-sample.h"
+#include "examples.h"
+#include "opentsdb/mangled-keys.h"
+#include "opentsdb/row-spans.h"
+
+#define DAY (24 * PS_HOUR_SECONDS)
+#define A_MIDNIGHT 1699920000U   /* 14 November 2023 */
+#define A_MONTH 1698796800U      /* 1 November 2023 */
+#define MONTH_BEFORE 1696118400U /* 1 October 2023 */
+#define A_YEAR 1672531200U       /* 2023 */
+#define YEAR_BEFORE 1640995200U
+
+static PsKeyLoad *load_of(const guint64 *weights, guint count)
+{
+    PsKeyLoad *load = ps_key_load_new();
+    for (guint i = 0; i < count; i++)
+        ps_key_load_add(load, (const guint8[]){i, 1}, 2, 1, weights[i]);
+    return load;
+}
+
+static guint64 peak_under(const PsKeyLoad *load, const GPtrArray *splits)
+{
+    g_autoptr(GArray) loads = ps_region_loads(load, splits);
+    return largest_of(&g_array_index(loads, guint64, 0), loads->len);
+}
+
+/* Bit I is a boundary before range I + 1. */
+static GPtrArray *keys_of_bits(guint bits)
+{
+    GPtrArray *keys = ps_keys_new();
+    for (guint i = 0; bits >> i != 0; i++)
+        if (bits >> i & 1)
+            g_ptr_array_add(keys, ps_key_from_number(1, i + 1));
+    return keys;
+}
+
+static void test_added_cuts_against_every_choice(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    for (guint round = 0; round < 300; round++) {
+        guint64 weights[9];
+        guint gaps = g_rand_int(draws) % G_N_ELEMENTS(weights);
+        guint count = gaps + 1;
+        for (guint i = 0; i < count; i++)
+            weights[i] = 1 + draw_up_to(draws, g_rand_boolean(draws) ? 2 : 50);
+        g_autoptr(PsKeyLoad) load = load_of(weights, count);
+        guint all = (1U << gaps) - 1;
+        /* Two draws, so that a quarter of the cuts is fixed. */
+        guint fixed = draw_up_to(draws, all);
+        fixed &= draw_up_to(draws, all);
+        g_autoptr(GPtrArray) splits = keys_of_bits(fixed);
+        guint regions = splits->len + 1 + draw_up_to(draws, 5);
+
+        guint64 best = G_MAXUINT64;
+        for (guint bits = 0; bits <= all; bits++) {
+            g_autoptr(GPtrArray) keys = keys_of_bits(bits | fixed);
+            if (keys->len < regions)
+                best = MIN(best, peak_under(load, keys));
+        }
+        g_ptr_array_extend_and_steal(splits, ps_add_cuts(load, splits, regions));
+        ps_keys_sort(splits);
+        assert_rising(splits);
+        g_assert_cmpuint(splits->len + 1, ==, MIN(regions, count));
+        g_assert_cmpuint(peak_under(load, splits), ==, best);
+    }
+}
+
+static void test_chance_is_no_fault(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    for (guint round = 0; round < 500; round++) {
+        guint64 counts[32] = {0};
+        guint regions = 2 + draw_up_to(draws, G_N_ELEMENTS(counts) - 2);
+        guint rows = 1 + draw_up_to(draws, 1U << draw_up_to(draws, 11));
+        g_autoptr(PsKeyLoad) load = ps_key_load_new();
+        for (guint i = 0; i < rows; i++) {
+            counts[draw_up_to(draws, regions - 1)]++;
+            ps_key_load_add(load, (const guint8[]){i >> 8, i & 0xFF}, 2, 2, 1);
+        }
+        load->draws = rows;
+        g_assert_cmpint(ps_judge_regions(load, largest_of(counts, regions), regions).grade, !=,
+                        PS_LOPSIDED);
+        if (rows >= 200)
+            g_assert_cmpint(ps_judge_regions(load, rows, regions).grade, ==, PS_LOPSIDED);
+    }
+}
+
+static void add_row(PsKeySample *sample, guint prefix, guint number, guint64 written)
+{
+    g_autoptr(GBytes) key = ps_key_from_number(5, (guint64)prefix << 32 | number);
+    ps_key_sample_add(sample, key, written);
+}
+
+static void test_many_rows_keep_each_region_exact(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    g_autoptr(GPtrArray) splits = keys_from_hex("0000000007 00000493E1");
+    g_autoptr(PsKeySample) sample = ps_key_sample_new(splits);
+    for (guint i = 0; i < 600000; i++)
+        add_row(sample, 0, i, draw_up_to(draws, 100000));
+    g_autoptr(PsKeyLoad) load = ps_key_sample_to_load(sample, TRUE);
+    g_autoptr(GArray) loads = ps_region_loads(load, splits);
+    const guint64 expected[] = {7, 300001 - 7, 600000 - 300001};
+    g_assert_cmpmem(loads->data, loads->len * sizeof(guint64), expected, sizeof expected);
+    g_assert_cmpuint(load->count, <, 300000);
+    g_assert_false(load->rises);
+}
+
+static void test_runs_of_keys(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    g_autoptr(GPtrArray) splits = keys_from_hex("00000001F4");
+    for (guint falling = 0; falling < 2; falling++) {
+        for (guint prefixes = 1; prefixes <= 4; prefixes += 3) {
+            g_autoptr(PsKeySample) sample = ps_key_sample_new(splits);
+            for (guint i = 0; i < prefixes * 1000; i++)
+                add_row(sample, i / 1000, i % 1000,
+                        100 * (falling ? 999 - i % 1000 : i % 1000) + draw_up_to(draws, 2000));
+            g_autoptr(PsKeyLoad) load = ps_key_sample_to_load(sample, TRUE);
+            g_assert_true(load->rises);
+            g_assert_cmpuint(load->count, ==, prefixes);
+            /* The first run lies across the boundary, and its writes go to one side. */
+            g_assert_cmpuint(ps_key_load_position_of(load, splits->pdata[0]), ==, falling);
+        }
+    }
+}
+
+static void test_a_burst_is_no_run(void)
+{
+    g_autoptr(GPtrArray) splits = ps_keys_new();
+    g_autoptr(PsKeySample) sample = ps_key_sample_new(splits);
+    for (guint i = 0; i < 1000; i++)
+        add_row(sample, 0, i, i < 900 ? 1000 : 900000);
+    g_autoptr(PsKeyLoad) load = ps_key_sample_to_load(sample, TRUE);
+    g_assert_false(load->rises);
+    g_assert_cmpuint(load->count, ==, 1000);
+}
+
+static gboolean matches(const GPtrArray *patterns, guint32 hour)
+{
+    guint8 key[7] = {0};
+    ps_bytes_put_number(key + 3, PS_HOUR_BYTES, hour);
+    for (guint i = 0; i < patterns->len; i++)
+        if (memcmp(key, g_bytes_get_data(patterns->pdata[i], NULL),
+                   g_bytes_get_size(patterns->pdata[i])) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static void test_patterns_match_just_their_period(void)
+{
+    g_autoptr(GRand) draws = draws_new();
+    for (guint round = 0; round < 200; round++) {
+        PsPeriod period = {.to = AN_HOUR + draw_up_to(draws, 1U << 26)};
+        period.from = period.to - draw_up_to(draws, 1U << draw_up_to(draws, 30));
+        g_autoptr(GPtrArray) patterns = ps_period_patterns(&PS_DEFAULT_KEY_LAYOUT, period);
+        g_assert_cmpuint(patterns->len, <, 700);
+        for (guint probe = 0; probe < 100; probe++) {
+            guint32 reach = 1U << draw_up_to(draws, 26);
+            guint32 time = (probe % 2 ? period.from : period.to) - reach +
+                           draw_up_to(draws, 2 * (guint64)reach);
+            guint32 hour = time / PS_HOUR_SECONDS * PS_HOUR_SECONDS;
+            g_assert_cmpint(matches(patterns, hour), ==, hour >= period.from && hour <= period.to);
+        }
+    }
+}
+
+static void test_row_spans(void)
+{
+    const struct {
+        guint32 times[2];
+        PsRowKind kind;
+        guint32 span;
+    } cases[] = {
+        {{A_MIDNIGHT, A_MIDNIGHT - DAY}, PS_ROWS_HOURLY, PS_HOUR_SECONDS},
+        {{A_MIDNIGHT, A_MIDNIGHT - DAY}, PS_ROWS_UNKNOWN, DAY},
+        {{A_MIDNIGHT, A_MIDNIGHT}, PS_ROWS_UNKNOWN, PS_HOUR_SECONDS},
+        {{A_MIDNIGHT, A_MIDNIGHT}, PS_ROWS_ROLLED_UP, DAY},
+        {{A_MIDNIGHT, A_MIDNIGHT - DAY / 4}, PS_ROWS_UNKNOWN, PS_HOUR_SECONDS},
+        {{A_MIDNIGHT, A_MIDNIGHT - DAY / 4}, PS_ROWS_ROLLED_UP, DAY / 4},
+        {{A_MONTH, MONTH_BEFORE}, PS_ROWS_UNKNOWN, 31 * DAY},
+        {{A_YEAR, YEAR_BEFORE}, PS_ROWS_ROLLED_UP, 366 * DAY},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(guint32));
+        g_array_append_vals(times, cases[i].times, 2);
+        g_assert_cmpuint(ps_row_span(times, cases[i].kind), ==, cases[i].span);
+    }
+}
+
+static void test_mangled_keys(void)
+{
+    const struct {
+        const char *key;
+        gboolean random_metrics;
+        const char *meant;
+        gboolean could_be_split_point;
+    } cases[] = {
+        {"0000786136", FALSE, "0000A6", TRUE},
+        {"0001783464", FALSE, "00014D", FALSE},
+        {"0000786636", FALSE, "0000F6", FALSE}, /* it would be a time to come */
+        {"00005C783030", FALSE, "000000", FALSE},
+        {"000190", FALSE, NULL, FALSE},
+        {"786136", TRUE, NULL, FALSE},
+        {"7861376553FBF0000001000001", TRUE, NULL, TRUE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        PsKeyLayout layout = PS_DEFAULT_KEY_LAYOUT;
+        layout.random_metrics = cases[i].random_metrics;
+        g_autoptr(GBytes) key = key_from_hex(cases[i].key);
+        g_autoptr(GBytes) meant = ps_key_unmangle(&layout, key);
+        g_autoptr(GBytes) expected = cases[i].meant != NULL ? key_from_hex(cases[i].meant) : NULL;
+        g_assert_true(expected != NULL ? g_bytes_equal(meant, expected) : meant == NULL);
+        g_assert_cmpint(ps_key_could_be_split_point(&layout, key, AN_HOUR), ==,
+                        cases[i].could_be_split_point);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/live-load/added-cuts", test_added_cuts_against_every_choice);
+    g_test_add_func("/live-load/chance-is-no-fault", test_chance_is_no_fault);
+    g_test_add_func("/live-load/many-rows", test_many_rows_keep_each_region_exact);
+    g_test_add_func("/live-load/runs-of-keys", test_runs_of_keys);
+    g_test_add_func("/live-load/a-burst-is-no-run", test_a_burst_is_no_run);
+    g_test_add_func("/live-load/patterns", test_patterns_match_just_their_period);
+    g_test_add_func("/live-load/row-spans", test_row_spans);
+    g_test_add_func("/live-load/mangled-keys", test_mangled_keys);
+    return g_test_run();
+}
