@@ -29,3 +29,11 @@ configure() {
         meson configure "$folder" "$@"
     fi
 }
+
+# Build in build/, unless PRESPLIT_BINARIES names the binaries to test.
+build_unless_given() {
+    [[ -z ${PRESPLIT_BINARIES:-} ]] || return 0
+    heading "Building"
+    configure build
+    meson compile -C build
+}

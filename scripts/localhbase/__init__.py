@@ -3,8 +3,9 @@
 from .cluster import Cluster
 from .errors import LocalHBaseError
 from .gateway import GATEWAY_VERSIONS, MODES, Gateway, start_side_by_side
-from .kdc import Kdc
+from .kdc import Kdc, User
 from .opentsdb import OpenTsdb
+from .profile import Profile
 from .shell import HBaseShell
 from .workspace import Workspace, temporary_workspace
 
@@ -17,6 +18,8 @@ __all__ = [
     "Kdc",
     "LocalHBaseError",
     "OpenTsdb",
+    "Profile",
+    "User",
     "Workspace",
     "start_side_by_side",
     "temporary_workspace",

@@ -19,6 +19,12 @@ class Certificates:
         self.server_key = folder / "server.key"
         self.client_certificate = folder / "client.pem"
         self.client_key = folder / "client.key"
+        # HBase holds a client's certificate against its host, so it refuses the one above.
+        self.host_certificate = folder / "host.pem"
+        self.host_key = folder / "host.key"
+        # A key and its certificate in one file, as HBase's key stores in PEM have them.
+        self.server_bundle = folder / "server-bundle.pem"
+        self.host_bundle = folder / "host-bundle.pem"
         # An authority that signed nothing here, for tests of an untrusted certificate.
         self.unrelated_ca = folder / "unrelated-ca.pem"
         self.unrelated_ca_key = folder / "unrelated-ca.key"
@@ -42,6 +48,11 @@ def _generate(folder: Path) -> None:
     issue("unrelated-ca", "unrelated CA", "keyUsage=keyCertSign")
     issue("server", "localhost", "subjectAltName=DNS:localhost", signed=True)
     issue("client", "operator", "extendedKeyUsage=clientAuth", signed=True)
+    names = "subjectAltName=DNS:localhost,IP:127.0.0.1"
+    issue("host", "localhost", names, "extendedKeyUsage=clientAuth", signed=True)
+    for name in ("server", "host"):
+        parts = [(folder / f"{name}.{kind}").read_text() for kind in ("key", "pem")]
+        (folder / f"{name}-bundle.pem").write_text("".join(parts))
 
     bundle = ["openssl", "pkcs12", "-export", "-in", "server.pem", "-inkey", "server.key"]
     run_tool([*bundle, "-out", "server.p12", "-passout", f"pass:{KEYSTORE_PASSWORD}"], cwd=folder)

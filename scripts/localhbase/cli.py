@@ -7,13 +7,23 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from types import FrameType
 
 from .cache import cache_root
 from .cluster import Cluster
 from .errors import LocalHBaseError
 from .gateway import GATEWAY_VERSIONS, MODES, Gateway
-from .jars import HBASE_VERSION, OPENTSDB_JARS, SHELL_JARS, hbase_jars
+from .jars import (
+    CLUSTER_VERSIONS,
+    HBASE_VERSION,
+    OPENTSDB_JARS,
+    SHELL_JARS,
+    hbase_jars,
+    server_jars,
+)
+from .kdc import SUPERUSER, User
+from .profile import EVERY_PROTECTION, TLS_MODES, Profile
 from .shell import HBaseShell
 from .workspace import Workspace, temporary_workspace
 
@@ -23,7 +33,7 @@ _COMMAND_GRACE_SECONDS = 10
 
 
 def start(options: argparse.Namespace) -> int:
-    _print_exports(_cluster_environment(_start(_cluster(options))))
+    _print_exports(_start(_cluster(options).workspace, options))
     return 0
 
 
@@ -38,7 +48,11 @@ def status(options: argparse.Namespace) -> int:
         if service.running:
             print(f"{service.name:38} pid {service.pid:<8} port {service.port}")
     cluster.require_running()
-    print(f"\nserver     {cluster.server}")
+    print()
+    if cluster.default_gateway.running:
+        print(f"server     {cluster.server}")
+    print(f"direct     {cluster.zk_url} {cluster.rpc_url}")
+    print(f"conf       {cluster.conf_dir}")
     print(f"zookeeper  {cluster.zookeeper}")
     print(f"jmx        {' '.join(cluster.jmx_addresses)}")
     return 0
@@ -65,6 +79,23 @@ def gateway(options: argparse.Namespace) -> int:
     return 0
 
 
+def user(options: argparse.Namespace) -> int:
+    cluster = _cluster(options)
+    cluster.require_running()
+    if not cluster.profile.secured:
+        raise LocalHBaseError("only a cluster that was started with --secured has users")
+    _print_exports(_user_environment(cluster.kdc.user(options.name)))
+    return 0
+
+
+def failover(options: argparse.Namespace) -> int:
+    cluster = _cluster(options)
+    cluster.require_running()
+    cluster.kill_active_master()
+    cluster.restore_masters()
+    return 0
+
+
 def shell(options: argparse.Namespace) -> int:
     command = HBaseShell(_cluster(options)).command(interactive=sys.stdin.isatty())
     os.execv(command[0], command)
@@ -75,8 +106,7 @@ def run(options: argparse.Namespace) -> int:
         raise LocalHBaseError(f"a cluster runs in {options.dir} already, and `run` would stop it")
     scope = Workspace(options.dir).supervised() if options.dir else temporary_workspace()
     with scope as workspace:
-        cluster = _start(Cluster(workspace))
-        return _run_command(options.command, _cluster_environment(cluster))
+        return _run_command(options.command, _start(workspace, options))
 
 
 def fetch(options: argparse.Namespace) -> int:
@@ -85,6 +115,7 @@ def fetch(options: argparse.Namespace) -> int:
         wanted += [OPENTSDB_JARS, SHELL_JARS]
     if options.all_versions:
         wanted += [hbase_jars(version) for version in GATEWAY_VERSIONS if version != HBASE_VERSION]
+        wanted += [server_jars(version) for version in CLUSTER_VERSIONS if version != HBASE_VERSION]
     for jars in wanted:
         print(jars.folder())
     return 0
@@ -95,17 +126,35 @@ def _cluster(options: argparse.Namespace) -> Cluster:
     return Cluster(Workspace(folder))
 
 
-def _start(cluster: Cluster) -> Cluster:
+def _start(workspace: Workspace, options: argparse.Namespace) -> dict[str, str]:
+    """Start the cluster that the options ask for, and return its variables."""
+    asked = Profile(**{field.name: getattr(options, field.name) for field in fields(Profile)})
+    cluster = Cluster(workspace)
     if not cluster.running:
-        print(f"local-hbase: starting HBase {HBASE_VERSION}", file=sys.stderr)
-    return cluster.start()
-
-
-def _cluster_environment(cluster: Cluster) -> dict[str, str]:
-    return {
-        "HBASE_PRESPLIT_SERVER": cluster.server,
-        "LOCAL_HBASE_DIR": str(cluster.workspace.folder),
+        print(f"local-hbase: starting HBase {asked.version}", file=sys.stderr)
+    if not cluster.running or asked != Profile():
+        cluster = Cluster(workspace, asked)
+    with_gateway = not options.no_gateway and cluster.profile.version == HBASE_VERSION
+    cluster.start(gateway=with_gateway)
+    variables = {
+        "HBASE_PRESPLIT_SERVER": cluster.server if with_gateway else cluster.zk_url,
+        "LOCAL_HBASE_DIR": str(workspace.folder),
+        "LOCAL_HBASE_ZK": cluster.zk_url,
+        "LOCAL_HBASE_RPC": cluster.rpc_url,
+        "LOCAL_HBASE_CONF": str(cluster.conf_dir),
     }
+    if cluster.profile.secured:
+        variables |= _user_environment(cluster.kdc.user(SUPERUSER))
+    if cluster.profile.tls:
+        variables["LOCAL_HBASE_CA"] = str(cluster.certificates.ca)
+        variables["LOCAL_HBASE_CLIENT_CERT"] = str(cluster.certificates.host_certificate)
+        variables["LOCAL_HBASE_CLIENT_KEY"] = str(cluster.certificates.host_key)
+    return variables
+
+
+def _user_environment(account: User) -> dict[str, str]:
+    login = {"LOCAL_HBASE_KEYTAB": str(account.keytab), "LOCAL_HBASE_PRINCIPAL": account.principal}
+    return account.environment | login
 
 
 def _print_exports(variables: Mapping[str, str]) -> None:
@@ -133,6 +182,21 @@ def _exit_on_signal(number: int, _frame: FrameType | None) -> None:
     sys.exit(_SIGNAL_STATUS_BASE + number)
 
 
+def _add_cluster_options(verb: argparse.ArgumentParser) -> None:
+    verb.add_argument("--version", choices=CLUSTER_VERSIONS, default=HBASE_VERSION)
+    verb.add_argument("--tls", choices=TLS_MODES, help="TLS with client certificates for RPC")
+    verb.add_argument("--protection", default=EVERY_PROTECTION, help="what --secured offers")
+    for flag, meaning in {
+        "--secured": "Kerberos and the AccessController",
+        "--default-timers": "HBase's own timers, with the balancer running",
+        "--server-groups": "the coprocessor and the balancer of server groups",
+        "--backup-master": "two masters, each in a process of its own",
+        "--hdfs": "HDFS, and each region server in a process of its own",
+        "--no-gateway": "start no Thrift gateway",
+    }.items():
+        verb.add_argument(flag, action="store_true", help=meaning)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="local-hbase", description=f"A real HBase {HBASE_VERSION} on loopback and free ports."
@@ -151,10 +215,14 @@ def _parser() -> argparse.ArgumentParser:
             verb.add_argument("--dir", metavar="STATE_DIR", help=explanation)
         return verb
 
-    add_verb(start, "start a cluster and a gateway, and print their variables")
+    _add_cluster_options(add_verb(start, "start a cluster, and print its variables"))
     add_verb(stop, "stop the cluster and all that was started beside it")
     add_verb(status, "list what runs; exit 1 if the cluster does not")
     add_verb(shell, "run the HBase shell, on standard input unless that is a terminal")
+    add_verb(failover, "kill the active master, and start it again as the backup")
+
+    verb = add_verb(user, "make a user of a secured cluster, and print the user's variables")
+    verb.add_argument("name", metavar="NAME")
 
     verb = add_verb(gateway, "start another gateway, and print its variables")
     verb.add_argument("mode", choices=MODES, metavar="MODE", help=", ".join(MODES))
@@ -165,12 +233,13 @@ def _parser() -> argparse.ArgumentParser:
     change.add_argument("--restart", action="store_true", help="restart it on the same port")
 
     verb = add_verb(run, "run a command with a cluster of its own", "a temporary one")
+    _add_cluster_options(verb)
     verb.add_argument("command", nargs="+", metavar="COMMAND", help="put -- before it")
 
     verb = add_verb(fetch, "fill the cache of jars now, and print its folders", None)
     extent = verb.add_mutually_exclusive_group()
     extent.add_argument("--cluster-only", action="store_true", help="not the shell or OpenTSDB")
-    extent.add_argument("--all-versions", action="store_true", help="the older gateways too")
+    extent.add_argument("--all-versions", action="store_true", help="the older versions too")
     return parser
 
 

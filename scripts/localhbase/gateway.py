@@ -7,19 +7,17 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from .access import ClusterAccess
 from .certificates import KEYSTORE_PASSWORD, Certificates, certificates_in
 from .errors import LocalHBaseError
 from .jars import HBASE_VERSION, hbase_jars
 from .java import Settings, java_command, write_hbase_configuration
-from .kdc import CLIENT_USER, HBASE_PRINCIPAL, HTTP_PRINCIPAL, Kdc
+from .kdc import CLIENT_USER, GATEWAY_PRINCIPAL, HBASE_PRINCIPAL, HTTP_PRINCIPAL, Kdc
 from .ports import LOOPBACK
 from .service import Service
+from .settings import KERBEROS
 from .workspace import Workspace
-
-if TYPE_CHECKING:
-    from .cluster import Cluster
 
 GATEWAY_VERSIONS = ("2.2.6", "2.3.3", "2.4.17", "2.5.8", HBASE_VERSION)
 
@@ -72,7 +70,7 @@ class Gateway:
 
     def __init__(
         self,
-        cluster: Cluster,
+        cluster: ClusterAccess,
         mode: str = "binary",
         version: str = HBASE_VERSION,
         *,
@@ -117,7 +115,7 @@ class Gateway:
 
     @property
     def kdc(self) -> Kdc:
-        return Kdc(self._workspace)
+        return self._cluster.kdc if self._cluster.profile.secured else Kdc(self._workspace)
 
     def client_environment(self) -> dict[str, str]:
         """The variables that point a client at this gateway, with a ticket if it needs one."""
@@ -155,7 +153,8 @@ class Gateway:
         write_hbase_configuration(
             folder,
             {
-                **self._cluster.client_settings(folder),
+                "hbase.tmp.dir": folder / "tmp",
+                **self._cluster.public_settings(),
                 # Its web page would listen on every address.
                 "hbase.thrift.info.port": -1,
                 **self._http_settings(),
@@ -199,28 +198,32 @@ class Gateway:
 
     def _kerberos_flags(self) -> list[str]:
         if not self._traits.kerberos:
-            return []
+            return self._cluster.java_flags()
         flags = [f"-Djava.security.krb5.conf={self.kdc.config}"]
         if self._traits.sasl_protection and self.version in _VERSIONS_THAT_NEED_JAAS:
             jaas = self.service.folder / "jaas.conf"
-            jaas.write_text(_JAAS.format(principal=HBASE_PRINCIPAL, keytab=self.kdc.service_keytab))
+            jaas.write_text(_JAAS.format(principal=self._principal, keytab=self.kdc.service_keytab))
             flags.append(f"-Djava.security.auth.login.config={jaas}")
             flags.append("-Djavax.security.auth.useSubjectCredsOnly=false")
         return flags
 
+    @property
+    def _principal(self) -> str:
+        return GATEWAY_PRINCIPAL if self._cluster.profile.secured else HBASE_PRINCIPAL
+
     def _kerberos_settings(self) -> Settings:
-        if not self._traits.kerberos:
+        secured = self._cluster.profile.secured
+        if not (self._traits.kerberos or secured):
             return {}
         login: Settings = {
-            "hadoop.security.authentication": "kerberos",
-            "hbase.security.authentication": "kerberos",
+            **KERBEROS,
             "hbase.thrift.keytab.file": self.kdc.service_keytab,
-            "hbase.thrift.kerberos.principal": HBASE_PRINCIPAL,
-            "hbase.master.kerberos.principal": HBASE_PRINCIPAL,
-            "hbase.regionserver.kerberos.principal": HBASE_PRINCIPAL,
-            # Only the gateway is secured, so that one cluster serves every mode.
-            "hbase.ipc.client.fallback-to-simple-auth-allowed": True,
+            "hbase.thrift.kerberos.principal": self._principal,
+            # A gateway may be secured alone, so that one cluster serves every mode.
+            "hbase.ipc.client.fallback-to-simple-auth-allowed": not secured,
         }
+        if not self._traits.kerberos:
+            return login
         if self._traits.sasl_protection:
             return {**login, "hbase.thrift.security.qop": self._traits.sasl_protection}
         return {

@@ -1,8 +1,10 @@
 """A real MIT Kerberos KDC for a throwaway realm, apart from the machine's own set-up."""
 
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
 
+from .cache import locked
 from .ports import LOOPBACK
 from .tools import find_program, run_tool
 from .workspace import Workspace
@@ -11,6 +13,9 @@ REALM = "PRESPLIT.TEST"
 CLIENT_USER = "operator"
 CLIENT_PRINCIPAL = f"{CLIENT_USER}@{REALM}"
 HBASE_PRINCIPAL = f"hbase/localhost@{REALM}"
+SUPERUSER = "admin"
+GATEWAY_USER = "thrift"
+GATEWAY_PRINCIPAL = f"{GATEWAY_USER}/localhost@{REALM}"
 HTTP_PRINCIPAL = f"HTTP/localhost@{REALM}"
 
 _CLIENT_CONFIG = """\
@@ -46,6 +51,14 @@ kdc_tcp_listen = {address}
 [logging]
 kdc = STDERR
 """
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    principal: str
+    keytab: Path
+    environment: dict[str, str]  # of a client that holds this user's ticket
 
 
 class Kdc:
@@ -85,6 +98,20 @@ class Kdc:
         login = ["-k", "-t", str(self.client_keytab), CLIENT_PRINCIPAL]
         run_tool(["kinit", "-c", f"FILE:{cache}", "-l", lifetime, *login], env=self._environment())
 
+    def user(self, name: str) -> User:
+        """The user of that name, who is made and given a ticket on first use."""
+        folder = self.service.folder / "users"
+        keytab, tickets = folder / f"{name}.keytab", folder / f"{name}.tickets"
+        environment = {**self.client_environment(), "KRB5CCNAME": f"FILE:{tickets}"}
+        principal = f"{name}@{REALM}"
+        if name == CLIENT_USER:
+            return User(name, principal, self.client_keytab, self.client_environment())
+        with locked(folder / ".lock"):
+            if not tickets.exists():
+                self.add_principal(principal, keytab)
+                run_tool(["kinit", "-l", "30d", "-k", "-t", keytab, principal], env=environment)
+        return User(name, principal, keytab, environment)
+
     def add_principal(self, principal: str, keytab: Path) -> None:
         for request in (["addprinc", "-randkey"], ["ktadd", "-k", str(keytab)]):
             run_tool(["kadmin.local", "-p", "admin", *request, principal], env=self._environment())
@@ -102,5 +129,6 @@ class Kdc:
             leftover.unlink(missing_ok=True)
         run_tool(["kdb5_util", "create", "-s", "-P", secrets.token_hex()], env=self._environment())
         self.add_principal(HBASE_PRINCIPAL, self.service_keytab)
+        self.add_principal(GATEWAY_PRINCIPAL, self.service_keytab)
         self.add_principal(HTTP_PRINCIPAL, self.service_keytab)
         self.add_principal(CLIENT_PRINCIPAL, self.client_keytab)

@@ -3,7 +3,8 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from .cache import locked
 from .errors import LocalHBaseError
 from .ports import free_port, listening_ports
 
-_START_TIMEOUT = 180
+_START_TIMEOUT = 400
 _STOP_TIMEOUT = 30
 _POLL_INTERVAL = 0.05
 
@@ -39,6 +40,12 @@ def _signals_deferred() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+def side_by_side(starts: Iterable[Callable[[], object]]) -> None:
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        for started in [pool.submit(start) for start in starts]:
+            started.result()
 
 
 class Service:
@@ -95,7 +102,7 @@ class Service:
         """Return once it is ready (by default, listening on `port`), or else stop it and raise."""
         try:
             self._spawn(command, env or {})
-            self._wait_until(ready or (lambda: self.port in self.listening_ports()))
+            self.wait_until(ready or (lambda: self.port in self.listening_ports()))
         except BaseException:
             self.stop()
             raise
@@ -133,7 +140,8 @@ class Service:
             )
             self._pid_path.write_text(_identity(pid) or "")
 
-    def _wait_until(self, ready: Callable[[], bool]) -> None:
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        """Raise if the process ends first, or takes longer than a start may."""
         deadline = time.monotonic() + _START_TIMEOUT
         while not ready():
             if not self.running:

@@ -22,7 +22,8 @@ class HBaseShell:
         self._cluster.require_running()
         settings = self._cluster.client_settings(self._folder)
         write_hbase_configuration(self._folder, settings, log_level="ERROR")
-        java = java_command(self._folder, SHELL_JARS.classpath(), "org.jruby.JarBootstrapMain")
+        main_class, flags = "org.jruby.JarBootstrapMain", self._cluster.java_flags()
+        java = java_command(self._folder, SHELL_JARS.classpath(), main_class, flags)
         return java if interactive else [*java, "-n"]
 
     def run(
