@@ -1,37 +1,78 @@
 """The fixtures of all Python tests. Each server starts when a test first asks for it."""
 
-import itertools
 import os
-import secrets
 import textwrap
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
-from localhbase import Cluster, Gateway, HBaseShell, Kdc, OpenTsdb, Workspace, temporary_workspace
+from localhbase import Gateway, Kdc, Profile, temporary_workspace
 from localhbase.jars import HBASE_VERSION
 from support import ROOT
-from support.oracle import Oracle
+from support.jobs import TableJob
 from support.presplit import Presplit, binaries
 from support.proxy import Proxy
+from support.stand import open_stand, unique_name
 
 OFFLINE_TESTS = ROOT / "tests" / "cli"
-REAL_TESTS = (ROOT / "tests" / "real", ROOT / "tests" / "faults")
+REAL_TESTS = [ROOT / "tests" / name for name in ("real", "faults", "hdfs", "versions")]
 GATEWAY_VERSION = os.environ.get("LOCAL_HBASE_GATEWAY_VERSION", HBASE_VERSION)
+# Fixtures that make what later tests use again. No test may ask for two special clusters.
+SPECIAL_CLUSTERS = ("default_timers", "grouped", "secured", "tls_only")
+COSTLY_FIXTURES = (*SPECIAL_CLUSTERS, "packages", "gateway")
+ROUTES = os.environ.get("PRESPLIT_ROUTES", "thrift,rpc").split(",")
 
-# In every name that this run makes, so that runs can share a cluster and clean up after themselves.
-RUN_ID = f"t{secrets.token_hex(4)}"
-_serial_numbers = itertools.count(1)
+
+def pytest_generate_tests(metafunc):
+    if "presplit" in metafunc.fixturenames:
+        # A sanitized binary finds all that a plain one does, but cannot run under a cap on memory.
+        chosen = binaries() if metafunc.definition.get_closest_marker("capped") else binaries()[-1:]
+        metafunc.parametrize("presplit", chosen, ids=lambda path: path.parent.name, indirect=True)
+    if "route" in metafunc.fixturenames:
+        pin = metafunc.definition.get_closest_marker("route")
+        slow = metafunc.definition.get_closest_marker("long_on")
+        routes = [
+            pytest.param(route, marks=[pytest.mark.long] if slow and route in slow.args else [])
+            for route in (pin.args if pin else ROUTES)
+        ]
+        metafunc.parametrize("route", routes, indirect=True)
 
 
-def unique_name(label=""):
-    # Fixed width, so that no name is a prefix of another.
-    return "_".join(filter(None, [RUN_ID, f"{next(_serial_numbers):04}", label]))
+def costly_fixture_of(item):
+    return next((name for name in COSTLY_FIXTURES if item and name in item.fixturenames), None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Where processes share the tests, one of them gets all of a file, or of a costly fixture."""
+    if not hasattr(config, "workerinput"):
+        return
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(costly_fixture_of(item) or item.path.name))
+    # The short groups come last, so that the processes end at about the same time.
+    items.sort(key=lambda item: (not costly_fixture_of(item), OFFLINE_TESTS in item.path.parents))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_teardown(item, nextitem):
+    """A group's servers stop with it, since idle ones would take a third of a core."""
+    name, fixtures = costly_fixture_of(item), dict(item.funcargs or {})
+    yield
+    is_shared_out = hasattr(item.config, "workerinput")
+    if not is_shared_out or not nextitem or name in (None, costly_fixture_of(nextitem)):
+        return
+    if name in SPECIAL_CLUSTERS and name in fixtures:
+        fixtures[name].oracle.close()
+        fixtures[name].workspace.stop()
+    elif name == "gateway" and name in fixtures:
+        for service in fixtures["workspace"].services():
+            if service.folder.name.startswith("gateway-"):
+                service.stop()
 
 
 def pytest_runtest_setup(item):
-    if OFFLINE_TESTS in item.path.parents and "cluster" in item.fixturenames:
+    if OFFLINE_TESTS in item.path.parents and "stands" in item.fixturenames:
         pytest.fail("tests/cli is offline; a test that needs HBase belongs in tests/real")
 
 
@@ -43,33 +84,29 @@ def pytest_runtest_makereport(item):
         report.longrepr = f"a test against real HBase must not be skipped: {report.longrepr}"
 
 
-@pytest.fixture(params=binaries(), ids=lambda path: path.parent.name)
+@pytest.fixture
 def presplit(request):
-    """The product: a test that takes it runs once for each of PRESPLIT_BINARIES."""
+    """The product: the last of PRESPLIT_BINARIES, or each of them for a test marked `capped`."""
     with closing(Presplit(request.param)) as product:
         yield product
 
 
 @pytest.fixture
-def presplit_once():
-    """The last of PRESPLIT_BINARIES, for a test whose time goes to Java and not to the product."""
-    with closing(Presplit(binaries()[-1])) as product:
-        yield product
+def route(request):
+    """Each of PRESPLIT_ROUTES, or those that the test names with `pytest.mark.route`."""
+    return request.param
 
 
 @pytest.fixture
-def online(presplit, cluster):
-    """`presplit`, pointed at the cluster and asked for JSON."""
-    return partial(_run_online, presplit, cluster)
+def server(plain, route):
+    """The cluster's address on the route."""
+    return plain.server(route)
 
 
 @pytest.fixture
-def online_once(presplit_once, cluster):
-    return partial(_run_online, presplit_once, cluster)
-
-
-def _run_online(product, cluster, *arguments, **options):
-    return product(*arguments, "--server", cluster.server, "--format", "json", **options)
+def online(presplit, plain, route):
+    """`presplit`, pointed at the cluster on the route and asked for JSON."""
+    return partial(plain.run, presplit, route=route)
 
 
 @pytest.fixture
@@ -91,6 +128,12 @@ def table_name():
     return unique_name
 
 
+@pytest.fixture
+def job(tmp_path, table_name):
+    """The spec of one new table, with the check that it was made."""
+    return TableJob(tmp_path, table_name())
+
+
 @pytest.fixture(scope="session")
 def workspace():
     """The home of the servers that this run starts, none of which outlives it."""
@@ -99,17 +142,76 @@ def workspace():
 
 
 @pytest.fixture(scope="session")
-def cluster(workspace):
-    """The running cluster that LOCAL_HBASE_DIR names, or else a new one."""
-    folder = os.environ.get("LOCAL_HBASE_DIR")
-    if not folder:
-        yield Cluster(workspace).start()
-        return
-    shared = Cluster(Workspace(folder))
-    shared.default_gateway.start()
-    yield shared
-    with closing(Oracle(shared, workspace.folder / "cleaner")) as cleaner:
-        cleaner.drop_containing(RUN_ID)
+def stands():
+    """stands(profile, variable) gives a running cluster, which lasts until the run ends."""
+    with ExitStack() as running:
+        yield cache(lambda profile, variable: running.enter_context(open_stand(profile, variable)))
+
+
+@pytest.fixture(scope="session")
+def plain(stands):
+    """The cluster of most tests."""
+    return stands(Profile(), "LOCAL_HBASE_DIR")
+
+
+@pytest.fixture(scope="session")
+def secured(stands):
+    """Kerberos and the AccessController. Its ports also take TLS."""
+    return stands(Profile(secured=True, tls="offered"), "LOCAL_HBASE_SECURED_DIR")
+
+
+@pytest.fixture
+def secured_namespace(secured, table_name):
+    name = table_name()
+    secured.oracle.create_namespace(name)
+    return name
+
+
+@pytest.fixture(scope="session")
+def tls_only(stands):
+    """TLS with a client certificate, and nothing else."""
+    return stands(Profile(tls="required"), "LOCAL_HBASE_TLS_DIR")
+
+
+@pytest.fixture(scope="session")
+def default_timers(stands):
+    """HBase's own timers, with the balancer running. Tests may turn its switches."""
+    return stands(Profile(default_timers=True), "LOCAL_HBASE_TIMERS_DIR")
+
+
+@pytest.fixture(scope="session")
+def grouped(stands):
+    """Server groups, with HBase's own timers. Tests may turn its switches."""
+    profile = Profile(default_timers=True, server_groups=True, backup_master=True)
+    return stands(profile, "LOCAL_HBASE_GROUPS_DIR")
+
+
+@pytest.fixture
+def failover(grouped):
+    """The same cluster, with a backup master standing by for `cluster.kill_active_master()`."""
+    yield grouped
+    grouped.cluster.restore_masters()
+
+
+@pytest.fixture
+def hdfs(stands):
+    """Real HDFS and HBase's own timers, for `cluster.kill_region_server(address)`."""
+    stand = stands(Profile(default_timers=True, hdfs=True), "LOCAL_HBASE_HDFS_DIR")
+    yield stand
+    stand.cluster.restore_region_servers()
+
+
+@pytest.fixture
+def own_cluster():
+    """own_cluster(profile) starts a cluster for one test."""
+    with ExitStack() as running:
+        yield lambda profile: running.enter_context(open_stand(profile))
+
+
+@pytest.fixture(scope="session")
+def cluster(plain):
+    """`plain`'s cluster, with its gateway running."""
+    return plain.cluster.start()
 
 
 @pytest.fixture(scope="session")
@@ -150,35 +252,22 @@ def proxy(cluster):
 
 
 @pytest.fixture(scope="session")
-def oracle(cluster, workspace):
+def oracle(plain):
     """HBase's own Java client."""
-    with closing(Oracle(cluster, workspace.folder / "oracle")) as client:
-        yield client
+    return plain.oracle
 
 
 @pytest.fixture(scope="session")
-def hbase_shell(cluster, workspace):
+def hbase_shell(plain):
     """hbase_shell(statements, cwd=, check=) runs the real `hbase shell -n`."""
-    return HBaseShell(cluster, workspace).run
+    return plain.shell
 
 
 @pytest.fixture
-def opentsdb(cluster, workspace):
+def opentsdb(plain):
     """opentsdb(settings) configures an installation with new table names; it makes no tables."""
-    made = []
-
-    def install(settings=None):
-        name = unique_name("tsdb")
-        tables = {
-            f"tsd.storage.hbase.{kind}_table": f"{name}-{kind}"
-            for kind in ("data", "uid", "tree", "meta")
-        }
-        made.append(OpenTsdb(cluster, tables | (settings or {}), workspace=workspace, name=name))
-        return made[-1]
-
-    yield install
-    for each in made:
-        each.stop()
+    with ExitStack() as installations:
+        yield lambda settings=None: installations.enter_context(plain.opentsdb(settings))
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from localhbase import Cluster
-from localhbase.cache import cache_root, digest, fill_once
-from localhbase.jars import HBASE_VERSION, hbase_jars
-from localhbase.java import java_command, java_home, join_classpath, write_hbase_configuration
-from localhbase.tools import run_tool
+from localhbase.jars import compiled_classes, hbase_jars
+from localhbase.java import java_command, write_hbase_configuration
 
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 _REPLY_TIMEOUT = 180
@@ -21,15 +19,6 @@ _IMPATIENT = {"hbase.client.pause": 10, "hbase.client.retries.number": 30}
 
 class OracleError(Exception):
     """HBase's client threw. The message starts with the Java class."""
-
-
-def _compiled_classes() -> Path:
-    def compile_into(folder: Path) -> None:
-        options = ["-proc:none", "-d", str(folder), "-cp", join_classpath(hbase_jars().classpath())]
-        run_tool([java_home() / "bin" / "javac", *options, *_SOURCES])
-
-    version = digest(HBASE_VERSION + "".join(source.read_text() for source in _SOURCES))
-    return fill_once(cache_root() / "oracle" / version, compile_into)
 
 
 class OracleProcess:
@@ -49,6 +38,7 @@ class OracleProcess:
         return self._process.pid
 
     def call(self, command: str, **arguments: object) -> Any:
+        """Run a Java method, named as "Class.method". Bytes go as hex, and come back as hex."""
         request = json.dumps({"command": command, **arguments}, default=bytes.hex)
         with self._lock:
             try:
@@ -82,11 +72,14 @@ class OracleProcess:
     def _start(self) -> "subprocess.Popen[bytes]":
         settings = {**self._cluster.client_settings(self._folder), **self._tuning}
         write_hbase_configuration(self._folder, settings, log_level="WARN")
-        classpath = [_compiled_classes(), *hbase_jars().classpath()]
         with self._log.open("w") as log:
             return subprocess.Popen(
-                java_command(self._folder, classpath, "Oracle"),
+                self._command(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
             )
+
+    def _command(self) -> list[str]:
+        classpath = [compiled_classes("oracle", _SOURCES), *hbase_jars().classpath()]
+        return java_command(self._folder, classpath, "Oracle", self._cluster.java_flags())

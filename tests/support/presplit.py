@@ -25,7 +25,7 @@ from . import ROOT
 DEFAULT_TIMEOUT = 120
 
 _SCHEMA = ROOT / "docs" / "output.schema.json"
-_UNINHERITED = re.compile(r"HBASE_PRESPLIT_.*|KRB5.*|NO_COLOR|G_MESSAGES_DEBUG|(?i:.*_proxy)")
+_UNINHERITED = re.compile(r"HBASE_.*|KRB5.*|SSL_CERT_FILE|NO_COLOR|G_MESSAGES_DEBUG|(?i:.*_proxy)")
 _SANITIZER_STATUS = 86
 _SANITIZER_REPORT = re.compile(r"==\d+==ERROR: \w+Sanitizer|:\d+:\d+: runtime error: ")
 _EVERY_RUN = {

@@ -17,7 +17,9 @@ from localhbase.ports import LOOPBACK
 
 from .messages import method_of, read_http, read_thrift
 
-WRITES = ("createNamespace", "createTable", "increment", "checkAndPut")
+CREATES = ("createNamespace", "createTable", "increment", "checkAndPut")  # all that `create` writes
+ALTERS = ("addColumnFamily", "modifyNamespace", "modifyColumnFamily", "modifyTable")
+WRITES = (*CREATES, *ALTERS)
 
 
 class Moment(Enum):

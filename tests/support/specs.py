@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from .presplit import Result
 
+RESTRICTION = "hbase.regionserver.region.split_restriction."
+
 
 def escaped(key: bytes) -> str:
     return "".join(f"\\x{byte:02X}" for byte in key)

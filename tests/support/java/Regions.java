@@ -8,11 +8,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.master.RegionState;
 import org.apache.hadoop.hbase.util.RegionSplitter;
 
 /** Commands on regions and their boundaries. A region is named by any key that it holds. */
@@ -20,7 +23,9 @@ public final class Regions {
   private static final Pattern STILL_TIED_TO_PARENT =
       Pattern.compile("(?i)not splittable|not mergeable|merge qualifier");
   private static final int ATTEMPTS = 60;
+  private static final int ATTEMPTS_PER_REOPENING = 8;
   private static final int PAUSE_MS = 500;
+  private static final int COMPACTION_POLL_MS = 50;
 
   private final Admin admin;
 
@@ -69,6 +74,50 @@ public final class Regions {
     reshape(request, () -> admin.mergeRegionsAsync(neighbours, false));
   }
 
+  /** HBase may put the region elsewhere and still report success, so look where it went. */
+  public void move(Request request) throws IOException {
+    RegionInfo region = holder(request);
+    ServerName server = Servers.named(admin, request.server);
+    admin.move(region.getEncodedNameAsBytes(), server);
+    if (!admin.getRegions(server).contains(region)) {
+      throw new IOException(region.getEncodedName() + " did not move to " + server);
+    }
+  }
+
+  record Load(
+      byte[] name, long reads, long writes, int storeFiles, double storeMb, double locality) {}
+
+  public List<Load> regionLoads(Request request) throws IOException {
+    Map<String, RegionMetrics> byName = new HashMap<>();
+    for (ServerName server : admin.getRegionServers()) {
+      for (RegionMetrics load : admin.getRegionMetrics(server, request.tableName())) {
+        byName.put(Request.hex(load.getRegionName()), load);
+      }
+    }
+    return primaries(admin, request.tableName()).stream()
+        .map(region -> byName.get(Request.hex(region.getRegionName())))
+        .map(load -> load == null ? null : describe(load))
+        .toList();
+  }
+
+  public List<String> regionsInTransition(Request request) throws IOException {
+    return admin.getClusterMetrics().getRegionStatesInTransition().stream()
+        .map(RegionState::getRegion)
+        .filter(region -> region.getTable().equals(request.tableName()))
+        .map(RegionInfo::getEncodedName)
+        .toList();
+  }
+
+  /** HBase only queues a compaction, so wait until each region with files has had it. */
+  public void majorCompact(Request request) throws Exception {
+    admin.flush(request.tableName());
+    long asked = System.currentTimeMillis();
+    admin.majorCompact(request.tableName());
+    while (awaitsCompaction(request.tableName(), asked)) {
+      Thread.sleep(COMPACTION_POLL_MS);
+    }
+  }
+
   public void unassign(Request request) throws IOException {
     admin.unassign(holder(request).getRegionName());
   }
@@ -101,6 +150,27 @@ public final class Regions {
         .toList();
   }
 
+  private static Load describe(RegionMetrics load) {
+    return new Load(
+        load.getRegionName(),
+        load.getReadRequestCount(),
+        load.getWriteRequestCount(),
+        load.getStoreFileCount(),
+        load.getStoreFileSize().get(Size.Unit.MEGABYTE),
+        load.getDataLocality());
+  }
+
+  private boolean awaitsCompaction(TableName table, long asked) throws IOException {
+    for (ServerName server : admin.getRegionServers()) {
+      for (RegionMetrics load : admin.getRegionMetrics(server, table)) {
+        if (load.getStoreFileCount() > 0 && load.getLastMajorCompactionTimestamp() < asked) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   private RegionInfo holder(Request request) throws IOException {
     return primaries(admin, request.tableName()).stream()
         .filter(region -> region.containsRow(Request.bytes(request.key)))
@@ -121,7 +191,21 @@ public final class Regions {
       }
       admin.majorCompact(request.tableName());
       admin.runCatalogJanitor();
+      if (attempt % ATTEMPTS_PER_REOPENING == 0) {
+        reopenAround(request);
+      }
       Thread.sleep(PAUSE_MS);
+    }
+  }
+
+  /** With HBase's own timers, only closing a region clears its compacted files away soon. */
+  private void reopenAround(Request request) throws IOException {
+    byte[] key = Request.bytes(request.key);
+    for (RegionInfo region : primaries(admin, request.tableName())) {
+      if (region.containsRow(key) || Arrays.equals(region.getEndKey(), key)) {
+        admin.unassign(region.getRegionName());
+        admin.assign(region.getRegionName());
+      }
     }
   }
 }

@@ -3,24 +3,28 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hbase.TableName;
 
-/** The arguments of every command. Each command reads the few that it needs. */
+/** The arguments of the common commands. Each command reads the few that it needs. */
 final class Request {
-  String command;
   String table;
   String namespace;
   String family;
   String text;
+  String server;
   String algorithm;
   String first;
   String last;
   Map<String, String> values;
   Map<String, Map<String, String>> families;
+  Map<String, String> configuration;
   long number;
+  Long timestamp;
 
   // In hex.
   String key;
   String stop;
   String qualifier;
+  String value;
+  Map<String, String> rawValues;
   List<String> keys;
   List<CellText> cells;
 
@@ -30,6 +34,7 @@ final class Request {
     String family;
     String qualifier;
     String value;
+    Long timestamp;
   }
 
   TableName tableName() {

@@ -3,6 +3,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
@@ -13,7 +14,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Commands on a table's data. */
@@ -32,10 +33,33 @@ public final class Rows {
               .addColumn(
                   Bytes.toBytes(cell.family),
                   Request.bytes(cell.qualifier),
+                  orNow(cell.timestamp),
                   Request.bytes(cell.value)));
     }
     try (Table table = open(request)) {
       table.put(puts);
+    }
+  }
+
+  public void putRows(Request request) throws IOException {
+    byte[] family = Bytes.toBytes(request.family);
+    byte[] qualifier = Request.bytes(request.qualifier);
+    byte[] value = Request.bytes(request.value);
+    List<Put> puts = new ArrayList<>();
+    for (String key : request.keys) {
+      puts.add(
+          new Put(Request.bytes(key))
+              .addColumn(family, qualifier, orNow(request.timestamp), value));
+    }
+    try (Table table = open(request)) {
+      table.put(puts);
+    }
+  }
+
+  public List<Request.CellText> versions(Request request) throws IOException {
+    try (Table table = open(request);
+        ResultScanner rows = table.getScanner(new Scan().readAllVersions())) {
+      return cellsOf(rows);
     }
   }
 
@@ -86,7 +110,10 @@ public final class Rows {
         Table table = open(request)) {
       for (RegionInfo region : Regions.primaries(admin, request.tableName())) {
         Scan scan = range(region.getStartKey(), region.getEndKey());
-        try (ResultScanner rows = table.getScanner(scan.setFilter(new FirstKeyOnlyFilter()))) {
+        if (request.timestamp != null) {
+          scan.setTimeRange(request.timestamp, Long.MAX_VALUE);
+        }
+        try (ResultScanner rows = table.getScanner(scan.setFilter(new KeyOnlyFilter()))) {
           long count = 0;
           while (rows.next() != null) {
             count++;
@@ -102,6 +129,10 @@ public final class Rows {
     return connection.getTable(request.tableName());
   }
 
+  private static long orNow(Long timestamp) {
+    return timestamp == null ? HConstants.LATEST_TIMESTAMP : timestamp;
+  }
+
   private static Scan range(byte[] start, byte[] stop) {
     return new Scan().withStartRow(start).withStopRow(stop);
   }
@@ -115,6 +146,7 @@ public final class Rows {
         text.family = Bytes.toString(CellUtil.cloneFamily(cell));
         text.qualifier = Request.hex(CellUtil.cloneQualifier(cell));
         text.value = Request.hex(CellUtil.cloneValue(cell));
+        text.timestamp = cell.getTimestamp();
         cells.add(text);
       }
     }

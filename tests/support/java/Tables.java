@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -19,8 +21,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 public final class Tables {
   private final Admin admin;
 
-  Tables(Admin admin) {
-    this.admin = admin;
+  Tables(Connection connection) throws IOException {
+    admin = connection.getAdmin();
   }
 
   public List<String> namespaces(Request request) throws IOException {
@@ -28,7 +30,20 @@ public final class Tables {
   }
 
   public void createNamespace(Request request) throws IOException {
-    admin.createNamespace(NamespaceDescriptor.create(request.namespace).build());
+    admin.createNamespace(
+        NamespaceDescriptor.create(request.namespace).addConfiguration(request.values).build());
+  }
+
+  public Map<String, String> namespaceProperties(Request request) throws IOException {
+    return admin.getNamespaceDescriptor(request.namespace).getConfiguration();
+  }
+
+  public void alterNamespace(Request request) throws IOException {
+    Map<String, String> properties = new TreeMap<>(namespaceProperties(request));
+    properties.putAll(request.values);
+    properties.values().removeIf(value -> value == null);
+    admin.modifyNamespace(
+        NamespaceDescriptor.create(request.namespace).addConfiguration(properties).build());
   }
 
   public void dropNamespace(Request request) throws IOException {
@@ -75,14 +90,17 @@ public final class Tables {
   public void alterTable(Request request) throws IOException {
     TableDescriptorBuilder table =
         TableDescriptorBuilder.newBuilder(admin.getDescriptor(request.tableName()));
-    request.values.forEach(table::setValue);
+    forEachRaw(request.rawValues, table::setValue);
     admin.modifyTable(table.build());
   }
 
   public void alterFamily(Request request) throws IOException {
     ColumnFamilyDescriptor family =
         admin.getDescriptor(request.tableName()).getColumnFamily(Bytes.toBytes(request.family));
-    admin.modifyColumnFamily(request.tableName(), withValues(family, request.values));
+    ColumnFamilyDescriptorBuilder builder = ColumnFamilyDescriptorBuilder.newBuilder(family);
+    forEachRaw(request.rawValues, builder::setValue);
+    request.configuration.forEach(builder::setConfiguration);
+    admin.modifyColumnFamily(request.tableName(), builder.build());
   }
 
   public void addFamily(Request request) throws IOException {
@@ -142,14 +160,19 @@ public final class Tables {
   }
 
   private static ColumnFamilyDescriptor newFamily(String name, Map<String, String> values) {
-    return withValues(ColumnFamilyDescriptorBuilder.of(name), values);
-  }
-
-  private static ColumnFamilyDescriptor withValues(
-      ColumnFamilyDescriptor family, Map<String, String> values) {
-    ColumnFamilyDescriptorBuilder builder = ColumnFamilyDescriptorBuilder.newBuilder(family);
+    ColumnFamilyDescriptorBuilder builder =
+        ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(name));
     values.forEach(builder::setValue);
     return builder.build();
+  }
+
+  /** The builders take a null value for a removal. */
+  private static void forEachRaw(Map<String, String> inHex, BiConsumer<Bytes, Bytes> setter) {
+    inHex.forEach(
+        (key, value) ->
+            setter.accept(
+                new Bytes(Request.bytes(key)),
+                value == null ? null : new Bytes(Request.bytes(value))));
   }
 
   /** A framed gateway can store arbitrary bytes here, so they are not decoded. */

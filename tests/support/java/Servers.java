@@ -1,0 +1,93 @@
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.BalanceRequest;
+import org.apache.hadoop.hbase.client.BalanceResponse;
+import org.apache.hadoop.hbase.client.Connection;
+
+/** Commands on the servers and on the cluster's switches. */
+public final class Servers {
+  private static final int POLL_MS = 100;
+
+  private final Admin admin;
+
+  Servers(Connection connection) throws IOException {
+    admin = connection.getAdmin();
+  }
+
+  record Switch(String name, boolean on) {}
+
+  record Drain(String server, boolean offload) {}
+
+  public List<String> live() throws IOException {
+    return admin.getRegionServers().stream().map(server -> server.getAddress().toString()).toList();
+  }
+
+  public String activeMaster() throws IOException {
+    return admin.getMaster().getAddress().toString();
+  }
+
+  public boolean isOn(Switch request) throws IOException {
+    return switch (request.name) {
+      case "balancer" -> admin.isBalancerEnabled();
+      case "normalizer" -> admin.isNormalizerEnabled();
+      case "split" -> admin.isSplitEnabled();
+      case "merge" -> admin.isMergeEnabled();
+      case "janitor" -> admin.isCatalogJanitorEnabled();
+      default -> throw new IllegalArgumentException(request.name);
+    };
+  }
+
+  /** Returns how the switch stood before. */
+  public boolean turn(Switch request) throws IOException {
+    return switch (request.name) {
+      case "balancer" -> admin.balancerSwitch(request.on, true);
+      case "normalizer" -> admin.normalizerSwitch(request.on);
+      case "split" -> admin.splitSwitch(request.on, true);
+      case "merge" -> admin.mergeSwitch(request.on, true);
+      case "janitor" -> admin.catalogJanitorSwitch(request.on);
+      default -> throw new IllegalArgumentException(request.name);
+    };
+  }
+
+  public int balance() throws IOException, InterruptedException {
+    awaitNoTransition();
+    BalanceResponse response =
+        admin.balance(BalanceRequest.newBuilder().setIgnoreRegionsInTransition(true).build());
+    if (!response.isBalancerRan()) {
+      throw new IOException("the balancer did not run");
+    }
+    awaitNoTransition();
+    return response.getMovesCalculated();
+  }
+
+  public void decommission(Drain request) throws IOException, InterruptedException {
+    ServerName server = named(admin, request.server);
+    admin.decommissionRegionServers(List.of(server), request.offload);
+    while (request.offload && !admin.getRegions(server).isEmpty()) {
+      Thread.sleep(POLL_MS);
+    }
+    if (request.offload) {
+      awaitNoTransition();
+    }
+  }
+
+  public void recommission(Drain request) throws IOException {
+    admin.recommissionRegionServer(named(admin, request.server), List.of());
+  }
+
+  /** The live server at HOST:PORT. */
+  static ServerName named(Admin admin, String address) throws IOException {
+    return admin.getRegionServers().stream()
+        .filter(server -> server.getAddress().toString().equals(address))
+        .findFirst()
+        .orElseThrow(() -> new IOException("no live server at " + address));
+  }
+
+  private void awaitNoTransition() throws IOException, InterruptedException {
+    while (!admin.getClusterMetrics().getRegionStatesInTransition().isEmpty()) {
+      Thread.sleep(POLL_MS);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import java.io.IOException;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.SnapshotDescription;
+import org.apache.hadoop.hbase.client.SnapshotType;
+
+/** Commands on snapshots. */
+public final class Snapshots {
+  private final Admin admin;
+
+  Snapshots(Connection connection) throws IOException {
+    admin = connection.getAdmin();
+  }
+
+  record Snapshot(String name, String table, boolean complete) {}
+
+  public void take(Snapshot request) throws IOException {
+    SnapshotDescription snapshot =
+        new SnapshotDescription(request.name, TableName.valueOf(request.table), SnapshotType.FLUSH);
+    if (request.complete) {
+      admin.snapshot(snapshot);
+    } else {
+      admin.snapshotAsync(snapshot);
+    }
+  }
+
+  public void cloneTo(Snapshot request) throws IOException {
+    admin.cloneSnapshot(request.name, TableName.valueOf(request.table));
+  }
+
+  public void drop(Snapshot request) throws IOException {
+    admin.deleteSnapshot(request.name);
+  }
+}
