@@ -2,8 +2,9 @@
 # Stands in for OpenTSDB's script of this name: the same variables give the same tables.
 # Arguments go to `hbase-presplit create`:
 #
-#   COMPRESSION=SNAPPY create_table.sh --server hbase-thrift:9090 --uid-range 5000 --regions 30
+#   COMPRESSION=SNAPPY create_table.sh --uid-range 5000 --regions 30
 #
+# Where nothing else names the cluster, it goes by HBASE_CONF_DIR or HBASE_HOME, as the original does.
 # Unlike the original, it has no default codec, since stock HBase cannot load LZO.
 set -eu
 
@@ -32,4 +33,4 @@ done
     setting ttl "${TSDB_TTL:-FOREVER}"
     setting regions "$regions"
     printf '};\n'
-} | hbase-presplit create - "$@"
+} | HBASE_PRESPLIT_DROP_IN=1 hbase-presplit create - "$@"

@@ -29,8 +29,8 @@ _hbase_presplit() {
         flags+=" ${BASH_REMATCH[2]}"
         [[ $prev == "${BASH_REMATCH[2]}" && -n ${BASH_REMATCH[4]} ]] || continue
         case ${BASH_REMATCH[4]} in
-        FILE) _filedir ;;
-        FORMAT | KIND | LEVEL | WHEN)
+        FILE | PATH) _filedir ;;
+        FORMAT | KIND | LEVEL | WHAT | WHEN)
             offers=${BASH_REMATCH[5]#at least }
             offers=${offers/ or / }
             mapfile -t COMPREPLY < <(compgen -W "${offers//,/}" -- "$cur")

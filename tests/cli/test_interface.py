@@ -15,6 +15,8 @@ from support.presplit import Presplit, binaries
 
 COMPLETIONS = ROOT / "scripts" / "completions"
 CHOICES = {
+    "--allow": {"data-loss", "classes", "recut", "merge"},
+    "--keys": {"opentsdb", "plain"},
     "--color": {"auto", "always", "never"},
     "--transport": {"auto", "unframed", "framed"},
     "--protocol": {"auto", "binary", "compact"},
@@ -120,6 +122,7 @@ def test_help_lists_every_verb_and_flag_of_the_source(verbs):
     assert set(all_flags(verbs)) == {f"--{name}" for name in names}
 
 
+@pytest.mark.long
 def test_a_verb_takes_exactly_the_flags_in_its_help(product, verbs, tmp_path):
     for name, verb in verbs.items():
         for flag, value in all_flags(verbs).items():
@@ -164,7 +167,7 @@ def test_completion_offers_what_the_help_does(shell, product, verbs, tmp_path):
         if flag in CHOICES:
             expected[f"{name} {flag} "] = CHOICES[flag]
         elif value and flag != "--format":
-            expected[f"{name} {flag} t"] = files if value == "FILE" else set()
+            expected[f"{name} {flag} t"] = files if value in ("FILE", "PATH") else set()
 
     offers = complete(shell, product, tmp_path, list(expected))
 
@@ -172,10 +175,11 @@ def test_completion_offers_what_the_help_does(shell, product, verbs, tmp_path):
 
 
 def test_the_offered_choices_are_those_that_the_parser_names(product, verbs):
-    cases = [("verify", flag, choices) for flag, choices in CHOICES.items()]
+    takers = {"--allow": "apply", "--keys": "audit"}
+    cases = [(takers.get(flag, "verify"), flag, choices) for flag, choices in CHOICES.items()]
     cases += [(name, "--format", formats(product, name)) for name in verbs]
     for name, flag, choices in cases:
-        plan = ["--uid-range=9", "--regions=2"] if name == "verify" else []
+        plan = ["--uid-range=9", "--regions=2"] if name in ("verify", "apply") else []
         result = product(name, *plan, flag, "0000000000")
         assert result.status == 2
         assert all(re.search(rf"\b{choice}\b", result.stderr) for choice in choices), result

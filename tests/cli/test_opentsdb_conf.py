@@ -100,6 +100,7 @@ SAME_MEANING = {
     "empty means unset": SALTED + "tsd.storage.uid.width.metric =\n",
     "the same value twice": SALTED + SALTED,
     "ISO-8859-1": SALTED.replace("Storage", "Données").encode("latin-1"),
+    "OpenTSDB 3's key beside that of 2": SALTED + "tsd.storage.data_table: points\n",
     "rollups that are off": SALTED + "tsd.rollups.config = absent.json\n",
 }
 
@@ -121,6 +122,10 @@ def test_other_ways_to_write_it(plan_conf, form):
         ("tsd.storage.salt.widht = 1", ["000033"], "did you mean tsd.storage.salt.width?"),
         ("tsd.http.cachedir = C:\\\ntsd.storage.salt.width = 1", ["000033"], "a backslash"),
         ("export tsd.storage.salt.width=1", ["000033"], "a stray word"),
+        ("tsd.storage.data_table: metrics", ["000033"], "with tsd.storage.hbase.data_table"),
+        ("tsd.storage.uid_table: names", ["000033"], "for OpenTSDB 3"),
+        ("tsd.storage.rollups.enable: true", ["000033"], "with tsd.rollups.enable"),
+        ("tsd.storage.hbase.salt.width = 1", ["000033"], "with tsd.storage.salt.width"),
         ("port = 4242", ["000033"], "is it the right file?"),
     ],
 )

@@ -1,12 +1,10 @@
 """Each warning and note, beside the nearest input that deserves none."""
 
-import re
-
 import pytest
 
 from support import ROOT
 from support.outcomes import JSON, assert_failed
-from support.planner import one_table, split_by
+from support.planner import in_hex, one_table, split_by
 
 HEX = 'split = { by = "hex"; regions = 4; };'
 SALT = "opentsdb = { salt_width = 1; salt_buckets = 20; };"
@@ -16,6 +14,7 @@ FILES = {
     "uneven.txt": ["b", "aa"],
     "repeated.txt": ["b", "a", "b"],
     "times.txt": ["1700000900-b", "1700000000-a"],
+    "five.txt": list("abcde"),
     "even.csv": ["metric,load,uid"] + [f"m{n},5,0x00000{n}" for n in range(1, 9)],
     "hot.csv": ["metric,load,uid", "a,9,0x000001", "b,1,0x000002"],
     "new.csv": ["metric,load", "a,1", "b,1"],
@@ -67,6 +66,10 @@ WARNINGS = {
     "hex-upper-case": (
         split_by("hex", 'regions = 4; last = "FFFF"'),
         split_by("hex", 'regions = 4; last = "ffff"'),
+    ),
+    "regions-lopsided": (
+        split_by("hex", 'regions = 150; first = "00"; last = "ff"'),
+        split_by("hex", 'regions = 150; first = "0000"; last = "ffff"'),
     ),
     "keys-spell-hex": (keys("0000A7", name="tsdb"), keys("0000A7", name="hashes")),
     "region-unreachable": (
@@ -127,10 +130,11 @@ def test_a_note_passes_strict(plan, code):
     assert list(plan(*NOTES[code], "--strict").notes) == [code]
 
 
-def test_the_manual_lists_exactly_these_codes():
-    manual = (ROOT / "docs" / "spec.md").read_text()
-    section = manual.split("## Warnings and notes")[1].split("\n## ")[0]
-    assert set(re.findall(r"^\| `([a-z-]+)` \|", section, re.MULTILINE)) == {*WARNINGS, *NOTES}
+def test_the_manual_gives_each_code_this_severity():
+    rows = [row.split("|") for row in (ROOT / "docs" / "findings.md").read_text().splitlines()]
+    severities = {row[1].strip(" `"): row[2] for row in rows if len(row) > 3}
+    assert [code for code in WARNINGS if "warning" not in severities[code]] == []
+    assert [code for code in NOTES if "note" not in severities[code]] == []
 
 
 def test_strict_fails_and_still_shows_why(plan):
@@ -159,6 +163,78 @@ def test_uneven_buckets_are_quantified(plan):
 def test_a_uniform_end_that_spells_hex(plan, last, warned):
     result = plan(split_by("uniform", f'regions = 2; last = "{last}"'))
     assert ("keys-spell-hex" in result.warnings) == warned
+
+
+def test_lopsided_cuts_stay_and_are_quantified(plan):
+    result = plan(WARNINGS["regions-lopsided"][0])
+    assert result.splits == in_hex(*(f"{n:02x}" for n in range(1, 150)))
+    assert "42% of the keys" in result.warnings["regions-lopsided"]
+    assert "use more digits" in result.warnings["regions-lopsided"]
+
+
+@pytest.mark.parametrize(
+    ("lopsided", "even"),
+    [
+        (
+            split_by("decimal", 'regions = 30; last = "99"'),
+            split_by("decimal", 'regions = 33; last = "99"'),
+        ),
+        (
+            split_by("uniform", r'regions = 100; first = "\x00"; last = "\xFF"; prefix = "p"'),
+            split_by("uniform", r'regions = 100; first = "\x00\x00"; last = "\xFF\xFF"'),
+        ),
+        (
+            split_by("uniform", r'regions = 8; first = "\x00"; last = "\x03"'),
+            split_by("uniform", r'regions = 8; first = "\x00\x00"; last = "\x03\xFF"'),
+        ),
+        (split_by("uid", "regions = 9; range = 10"), split_by("uid", "regions = 9; range = 100")),
+        (
+            split_by("sample", 'regions = 4; file = "five.txt"'),
+            split_by("sample", 'regions = 5; file = "five.txt"'),
+        ),
+        (
+            group("range = 5000") + keys(r"\x00\x00\x10", r"\x00\x00\x20", name="tsdb"),
+            group("range = 50") + keys(r"\x00\x00\x10", r"\x00\x00\x20", name="tsdb"),
+        ),
+        (
+            group("random_metrics = true") + split_by("hex", "regions = 16", "tsdb"),
+            group("random_metrics = true") + split_by("uniform", "regions = 16", "tsdb"),
+        ),
+    ],
+    ids=["decimal", "uniform", "widened", "uid", "sample", "keys", "text cuts for binary keys"],
+)
+def test_lopsided_regions_under_any_rule(plan, lopsided, even):
+    assert list(plan(lopsided).warnings) == ["regions-lopsided"]
+    assert plan(even).warnings == {}
+
+
+@pytest.mark.parametrize(
+    ("buckets", "split", "code", "words"),
+    [
+        (
+            4,
+            keys(*(rf"\x00\x00\x0{n}" for n in (1, 2, 3)), name="tsdb"),
+            "salt-unsplit",
+            "3 of the 4",
+        ),
+        (20, keys(r"\x01", r"\x02", name="tsdb"), "salt-unsplit", "18 of the 20"),
+        (20, split_by("uniform", "regions = 16", "tsdb"), "salt-unsplit", "16 of the 20"),
+        (
+            20,
+            keys(*(rf"\x{n:02X}\x00\x00\x09" for n in range(12)), name="tsdb"),
+            "buckets-uneven",
+            "8 whole salt buckets of 20",
+        ),
+    ],
+)
+def test_cuts_that_crowd_the_salt_buckets(plan, buckets, split, code, words):
+    assert words in plan(group(f"salt_width = 1; salt_buckets = {buckets}") + split).warnings[code]
+
+
+@pytest.mark.parametrize(("buckets", "regions"), [(2, 2), (4, 2), (3, 2), (20, 7), (2, 9)])
+def test_even_cuts_crowd_no_buckets(plan, buckets, regions):
+    spec = group(f"salt_width = 1; salt_buckets = {buckets}; range = 900; regions = {regions}")
+    assert plan(plan.run(spec, "--format", "spec").stdout).warnings == plan(spec).warnings == {}
 
 
 def test_a_cut_past_the_last_bucket(plan):

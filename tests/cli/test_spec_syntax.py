@@ -165,3 +165,16 @@ def test_paths_are_relative_to_the_spec(plan):
 )
 def test_an_unknown_setting_gets_advice(plan, spec, advice):
     plan.refuses(spec, "spec.cfg:1:", advice)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "create 't', {NAME => 'f', TTL => 60}, SPLITS => ['a']\nexit\n",
+        "# Tables\ncreate_namespace 'app'\n",
+        '#!/bin/sh\nexec hbase shell <<EOF\n  create("$TABLE", "f")\nEOF\n',
+        "splits = (1..9).map { |n| n.to_s }\nt = create 't', 'f', SPLITS => splits\n",
+    ],
+)
+def test_a_script_for_the_hbase_shell(plan, script):
+    plan.refuses(script, "spec.cfg", "script for the HBase shell", "hbase-presplit export")

@@ -33,6 +33,12 @@ def test_a_stored_spec_keeps_its_keys_and_uids(plan, path):
     assert (result.uids if "uids" in result.json else None) == promised["uids"]
 
 
+@pytest.mark.parametrize("path", RELEASED, ids=short_name)
+def test_a_stored_spec_freezes_to_the_same_bytes(plan, path):
+    frozen = plan.run(None, path, "--format", "spec")
+    assert frozen.stdout_bytes == path.with_suffix(".frozen").read_bytes()
+
+
 @pytest.mark.parametrize("path", EXAMPLES + RELEASED, ids=short_name)
 def test_a_frozen_plan_needs_none_of_its_inputs(plan, path):
     inputs = shutil.copytree(path.parent, plan.folder / "inputs")
@@ -86,3 +92,11 @@ def test_the_example_in_the_manual(plan):
     spec = re.search(r"```\n(.*?)```", (ROOT / "docs" / "spec.md").read_text(), re.DOTALL)[1]
     result = plan(spec, "--strict")
     assert (len(result.all_splits["tsdb"]), len(result.all_splits["app:events"])) == (29, 15)
+
+
+def test_every_other_example_in_the_manual(plan):
+    manual = (ROOT / "docs" / "spec.md").read_text()
+    examples = re.findall(r"(?ms)^```\n(.*?)^```$", manual)[1:]
+    assert len(examples) >= 5
+    for example in examples:
+        assert plan(example, "--strict").warnings == {}

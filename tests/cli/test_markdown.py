@@ -1,0 +1,71 @@
+"""--format markdown, as a Markdown renderer shows it."""
+
+import subprocess
+from html.parser import HTMLParser
+
+MARKDOWN = ("--format", "markdown")
+HOSTILE = "`` [x](y) @team <b> | **z** `"
+
+
+class Page(HTMLParser):
+    """The tags of the rendered page, and the text of its code spans."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.tags, self.code, self.in_code = set(), [], False
+        command = ["lowdown", "--out-no-smarty", "--html-no-skiphtml", "--html-no-escapehtml"]
+        self.feed(subprocess.check_output(command, input=markdown, text=True))
+
+    def handle_starttag(self, tag, _):
+        self.tags.add(tag)
+        self.in_code = tag == "code"
+
+    def handle_endtag(self, _):
+        self.in_code = False
+
+    def handle_data(self, data):
+        if self.in_code:
+            self.code.append(data)
+
+
+def test_a_plan(presplit):
+    run = presplit("plan", "--uid-range", 5000, "--regions", 4, "--servers", 5, *MARKDOWN)
+
+    assert run.status == 0
+    assert "| `tsdb` | planned | 4 |" in run.stdout
+    assert "(warning: few-regions)" in run.stdout
+    assert "Recommended for 5 servers: 10 regions" in run.stdout
+    assert {"table", "h3", "li"} <= Page(run.stdout).tags
+
+
+def test_users_text_stays_text(presplit, spec):
+    path = spec(f'tables = ({{ name = "_a_b_"; families = ({{ name = "{HOSTILE}"; }}); }});')
+
+    page = Page(presplit("plan", path, *MARKDOWN).stdout)
+
+    assert page.tags.isdisjoint({"a", "b", "strong", "em"})
+    assert "_a_b_" in page.code
+    assert any(HOSTILE in text for text in page.code)
+
+
+def test_an_error_is_shown_as_text_too(presplit, tmp_path):
+    run = presplit("plan", tmp_path / "<b>\n# @team", *MARKDOWN)
+
+    assert run.status == 2
+    assert Page(run.stdout).tags == {"h3", "p", "strong", "code"}
+
+
+def test_a_big_plan_stays_short(presplit, spec):
+    tables = ",".join(f'{{ name = "t{i}"; families = "a_long_family"; }}' for i in range(2000))
+
+    run = presplit("plan", spec(f"tables = ({tables});"), *MARKDOWN)
+
+    assert len(run.stdout) < 10000
+    assert run.stdout.count("And 1970 more.") == 2
+
+
+def test_a_run_that_writes_has_no_markdown(presplit):
+    run = presplit("create", "--uid-range", 9, "--regions", 2, *MARKDOWN)
+
+    assert run.status == 2
+    assert "needs --dry-run" in run.stderr
