@@ -14,6 +14,8 @@ from support.proxy import Answer
 MEMORY_LIMIT = 256 << 20
 LIST_TABLES = "getTableNamesByPattern"
 
+pytestmark = pytest.mark.capped
+
 
 @pytest.fixture
 def bounded(presplit):
@@ -74,7 +76,7 @@ def test_a_listing_of_regions_without_end(bounded, proxy, oracle, tmp_path, tabl
 
     result = bounded("verify", job.spec, "--server", front.url)
 
-    assert_failed(result, 1, "protocol", "too many regions")
+    assert_failed(result, 1, "protocol", "the same regions again")
 
 
 def test_a_reply_that_drips_does_not_outlast_the_timeout(presplit, proxy):

@@ -14,11 +14,11 @@ import pytest
 from support.jobs import InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
 from support.presplit import Presplit, binaries
-from support.proxy import WRITES, End, Fault, Moment, at
+from support.proxy import CREATES, WRITES, End, Fault, Moment, at
 
 CALLS_OF_A_CREATE = {
     *("getThriftServerType", "isTableEnabled", "listNamespaces", "getTableDescriptor"),
-    *("getScannerResults", "getMultiple", *WRITES),
+    *("getScannerResults", "getMultiple", *CREATES),
 }
 NOT_DELIVERED = (Moment.BEFORE, Moment.IN_REQUEST)
 TIMEOUT = 5
@@ -63,7 +63,7 @@ class Steps:
     @classmethod
     def comes_in_every_run(cls, step):
         method, request, repeat = step
-        counts_open_regions = b"hbase:meta" in request and b"regioninfo" not in request
+        counts_open_regions = b"hbase:meta" in request and b"server" in request
         return repeat <= cls.SURE_POLLS and method != "isTableDisabled" and not counts_open_regions
 
 
@@ -89,7 +89,7 @@ def break_each_call_once(job, fault):
     return plan
 
 
-@pytest.mark.parametrize("mode", ["binary", "http"])
+@pytest.mark.parametrize("mode", ["binary", pytest.param("http", marks=pytest.mark.long)])
 def test_a_run_outlasts_a_fault_in_every_call(sweeper, own_gateway, proxy, oracle, new_job, mode):
     url = own_gateway(mode, settings=MANY_CONNECTIONS).start().url
 
@@ -120,6 +120,7 @@ def outages(steps):
             yield step, Fault(moment, next(ends), lasting=True)
 
 
+@pytest.mark.long
 def test_an_outage_from_any_call_on_ends_the_run_and_a_rerun_converges(
     sweeper, own_gateway, proxy, oracle, new_job
 ):

@@ -1,11 +1,14 @@
 """The gateway is killed in mid-run."""
 
+import pytest
+
 from support.jobs import InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
 
 REGIONS = 60
 
 
+@pytest.mark.long
 def test_a_run_outlasts_restarts(presplit, own_gateway, proxy, oracle, tmp_path, table_name):
     server = own_gateway().start()
     job = InstallationJob(tmp_path, table_name())
@@ -23,6 +26,7 @@ def test_a_run_outlasts_restarts(presplit, own_gateway, proxy, oracle, tmp_path,
     job.check(oracle)
 
 
+@pytest.mark.long
 def test_the_gateway_dies_while_regions_open(presplit, own_gateway, oracle, tmp_path, table_name):
     """With no proxy, so that connections are refused while it is down."""
     server = own_gateway().start()

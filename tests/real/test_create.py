@@ -182,6 +182,7 @@ def test_only_create_writes_and_plan_opens_no_socket(presplit, proxy, oracle, sp
 
     for status, *command in [
         (0, "create", path, "--dry-run"),
+        (0, "apply", path, "--dry-run"),
         (3, "verify", path),
         (0, "export", live),
         (0, "audit", "--table", live),
@@ -207,14 +208,15 @@ def test_the_flag_beats_the_environment_which_beats_the_spec(presplit, proxy, sp
     assert in_spec.calls
 
 
-def test_wait_for_a_gateway_that_comes_late(presplit_once, own_gateway, oracle, spec, table_name):
+@pytest.mark.long
+def test_wait_for_a_gateway_that_comes_late(presplit, own_gateway, oracle, spec, table_name):
     late, name = own_gateway(), table_name()
     command = ("create", spec(tables(table(name))), "--server", late.url, *JSON)
 
-    assert_failed(presplit_once(*command), 4, "unreachable")
-    assert_failed(presplit_once(*command, "--wait", "1s"), 4, "unreachable")
+    assert_failed(presplit(*command), 4, "unreachable")
+    assert_failed(presplit(*command, "--wait", "1s"), 4, "unreachable")
 
-    run = presplit_once.start(*command, "--wait", "60s")
+    run = presplit.start(*command, "--wait", "60s")
     time.sleep(5)
     assert run.running
     late.start()
@@ -222,14 +224,15 @@ def test_wait_for_a_gateway_that_comes_late(presplit_once, own_gateway, oracle, 
     assert oracle.exists(name)
 
 
-def test_a_table_that_is_being_created_is_no_drift(presplit_once, cluster, oracle, table_name):
+@pytest.mark.long
+def test_a_table_that_is_being_created_is_no_drift(presplit, server, oracle, table_name):
     name = table_name()
-    flags = ("--table", name, "--uid-range", 5000, "--regions", 200, "--server", cluster.server)
-    creator = presplit_once.start("create", *flags)
+    flags = ("--table", name, "--uid-range", 5000, "--regions", 200, "--server", server)
+    creator = presplit.start("create", *flags)
     creator.wait_until(lambda: oracle.exists(name), "the table exists")
     assert not oracle.is_enabled(name)
 
-    assert presplit_once("verify", *flags, "--strict").status == 0
+    assert presplit("verify", *flags, "--strict").status == 0
 
     result = creator.wait()
     assert result.status == 0

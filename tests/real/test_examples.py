@@ -11,14 +11,15 @@ ROLES = {"TSDB_TABLE": "data", "UID_TABLE": "uid", "TREE_TABLE": "tree", "META_T
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
-def test_example(online_once, oracle, example):
+@pytest.mark.long_on("thrift")
+def test_example(online, oracle, example):
     """They use their own table names, so the cluster must not have those."""
-    dry = online_once("create", example, "--dry-run", "--strict")
+    dry = online("create", example, "--dry-run", "--strict")
     assert set(states_of(dry)) == {"missing"}, dry
     names = [each["name"] for each in dry.json["tables"]]
     try:
-        assert online_once("create", example).status == 0
-        assert online_once("verify", example, "--strict").status == 0
+        assert online("create", example).status == 0
+        assert online("verify", example, "--strict").status == 0
         for index, name in enumerate(names):
             assert oracle.splits(name) == splits_of(dry, index)
     finally:
@@ -34,11 +35,11 @@ def names(table_name):
 
 
 @pytest.fixture
-def create_table_sh(presplit_once, cluster, names):
+def create_table_sh(presplit, server, names):
     def run(*arguments, **variables):
-        environment = {"HBASE_PRESPLIT_SERVER": cluster.server, **names, **variables}
+        environment = {"HBASE_PRESPLIT_SERVER": server, **names, **variables}
         script = ROOT / "scripts" / "create_table.sh"
-        return presplit_once(*arguments, *JSON, program=script, env=environment)
+        return presplit(*arguments, *JSON, program=script, env=environment)
 
     return run
 

@@ -4,17 +4,11 @@ import subprocess
 
 import pytest
 
-from support.jobs import TableJob
 from support.messages import http_response
 from support.outcomes import JSON, assert_failed
 from support.proxy import Answer
 
 SECRET = "s3cr3t-t0k3n"
-
-
-@pytest.fixture
-def job(tmp_path, table_name):
-    return TableJob(tmp_path, table_name())
 
 
 @pytest.fixture

@@ -5,16 +5,10 @@ import socket
 import pytest
 
 from localhbase.ports import LOOPBACK
-from support.jobs import TableJob
 from support.outcomes import JSON, assert_failed
 
 LEVELS = ["authentication", "integrity", "privacy"]
 both_kinds = pytest.mark.parametrize("mode", ["sasl-privacy", "spnego"])
-
-
-@pytest.fixture
-def job(tmp_path, table_name):
-    return TableJob(tmp_path, table_name())
 
 
 @pytest.fixture
@@ -127,3 +121,19 @@ def test_a_silent_kdc_does_not_outlast_the_timeout(create, kdc, spec):
         )
 
     assert_failed(result, 4, "unreachable", "the KDC gave no answer")
+
+
+@pytest.mark.parametrize(("mode", "name"), [("sasl-privacy", "hbase"), ("spnego", "HTTP")])
+def test_a_gateway_behind_a_load_balancer(presplit, gateway, kdc, job, mode, name):
+    """The balancer has a name of its own, for which the KDC knows no principal."""
+    url = gateway(mode).url.replace("localhost", "balancer.localhost")
+
+    def dry_run(*flags):
+        address = ("--server", url, "--resolve", f"balancer.localhost={LOOPBACK}", "--kerberos")
+        arguments = ("create", job.spec, "--dry-run", *address, *flags, *JSON)
+        return presplit(*arguments, env=kdc.client_environment())
+
+    assert_failed(dry_run(), 1, "authentication", "--service NAME/HOST[@REALM]")
+    for principal in (f"{name}/localhost", f"{name}/localhost@{kdc.realm}"):
+        result = dry_run("--service", principal)
+        assert result.status == 0, result

@@ -1,8 +1,13 @@
 """Every mode of HBase's real gateway: it works, or it is refused before a write with the remedy."""
 
+import re
+import socket
+
 import pytest
 
 from localhbase import MODES
+from localhbase.gateway import Mode
+from localhbase.ports import LOOPBACK
 from support.jobs import SPLITS, InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
 
@@ -14,11 +19,6 @@ DIALECTS = {
     "compact": ("--transport", "unframed", "--protocol", "compact"),
     "framed-compact": ("--transport", "framed", "--protocol", "compact"),
 }
-
-
-@pytest.fixture
-def job(tmp_path, table_name):
-    return TableJob(tmp_path, table_name())
 
 
 def credentials(server):
@@ -130,11 +130,26 @@ def test_the_default_frame_limit_is_that_of_hbase(presplit, gateway, oracle, spe
     assert not oracle.exists(name)
 
 
-def test_thrift1_is_refused(presplit, gateway, oracle, job):
-    result = presplit("create", job.spec, "--server", gateway("thrift1").url, *JSON)
+def test_thrift1_is_refused_with_a_command_that_starts_beside_it(
+    presplit, gateway, own_gateway, oracle, job, monkeypatch
+):
+    refused = presplit("create", job.spec, "--server", gateway("thrift1").url, *JSON)
 
-    assert_failed(result, 1, "wrong-gateway", "Thrift1", "hbase thrift2 start")
+    assert_failed(refused, 1, "wrong-gateway", "Thrift1", "hbase+zk://")
     assert not oracle.exists(job.table)
+
+    command = re.search("`hbase thrift2 start -p PORT (.*)`", refused.json["error"]["message"])
+    monkeypatch.setitem(MODES, "advised", Mode(tuple(command[1].split())))
+    # Both kinds of gateway have the same web port, which the first has taken.
+    with socket.create_server((LOOPBACK, 0)) as taken:
+        web = {
+            "hbase.thrift.info.bindAddress": LOOPBACK,
+            "hbase.thrift.info.port": taken.getsockname()[1],
+        }
+        advised = own_gateway("advised", settings=web).start()
+
+        assert presplit("create", job.spec, "--server", advised.url).status == 0
+    job.check(oracle)
 
 
 @pytest.mark.parametrize("mode", DIALECTS)

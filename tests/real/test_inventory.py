@@ -1,11 +1,13 @@
 """`inventory` of a live table, and of what OpenTSDB's own tools print."""
 
-import time
-
 import pytest
 
+from support.histories import write_history
 from support.installation import HOUR, Installation, row_key
+from support.loaded import this_hour
 from support.outcomes import JSON, assert_failed
+from support.protobuf import field
+from support.rpc_proxy import Rewrite, RpcProxy
 
 LONG_AGO = 1_700_000_000 // HOUR * HOUR
 
@@ -22,7 +24,7 @@ def loads(result):
 
 @pytest.mark.parametrize("is_current", [True, False], ids=["current", "stopped"])
 def test_it_counts_recent_series_and_skips_old_rows(online, site, is_current):
-    latest = int(time.time()) // HOUR * HOUR if is_current else LONG_AGO
+    latest = this_hour() if is_current else LONG_AGO
     site.register({"busy": 1, "retired": 2, "quiet": 3, "unused": 4})
     old = range(latest - 1000 * HOUR, latest - 2 * HOUR, HOUR)
     site.write_rows(
@@ -50,6 +52,68 @@ def test_it_counts_recent_series_and_skips_old_rows(online, site, is_current):
     assert_failed(online("inventory", *site.conf, "--max-rows", 400), 2, "limit", "--max-rows")
 
 
+@pytest.mark.parametrize("is_current", [True, False], ids=["current", "stopped"])
+def test_no_stray_row_moves_the_window(online, site, is_current):
+    latest = this_hour() if is_current else LONG_AGO
+    site.write_rows(
+        [
+            *(row_key(uid, latest - back * HOUR, 1) for uid in range(1, 101) for back in (1, 2)),
+            *(row_key(uid, latest, 1) for uid in range(1, 11)),
+        ]
+    )
+    strays = [latest + HOUR, latest + 5 * HOUR, latest + 9000 * HOUR, this_hour()]
+
+    for number, hour in enumerate(strays):
+        site.write_rows([row_key(37 + number, hour, 1)])
+        assert list(loads(online("inventory", *site.conf)).values()) == [1] * 100, hour
+
+
+@pytest.mark.parametrize("is_current", [True, False], ids=["current", "stopped"])
+def test_a_few_live_metrics_among_many_retired(online, site, is_current):
+    latest, live = this_hour() if is_current else LONG_AGO, (18, 203, 204)
+    site.write_rows(
+        [
+            *(row_key(uid, latest - 500 * HOUR, 1) for uid in range(1, 301)),
+            *(row_key(uid, latest - back * HOUR, 1) for uid in live for back in range(400)),
+        ]
+    )
+
+    found = loads(online("inventory", *site.conf, "--max-rows", 10))
+
+    assert found == {f"0x{uid:06X}": 1 for uid in live}
+
+
+def test_only_the_counted_hours_count_as_rows(online, site, oracle):
+    hours = [this_hour() - back * HOUR for back in range(30)]
+    keys = (row_key(uid, hour, 1) for uid in range(1, 401) for hour in hours)
+    oracle.put_rows(site.tsdb.data_table, keys)
+    before = sum(load.reads for load in oracle.region_loads(site.tsdb.data_table))
+
+    assert list(loads(online("inventory", *site.conf, "--max-rows", 800)).values()) == [1] * 400
+
+    read = sum(load.reads for load in oracle.region_loads(site.tsdb.data_table)) - before
+    assert 800 <= read < 1000  # of 12,000
+    assert sum(loads(online("inventory", *site.conf, "--hours", 5000)).values()) == 400
+
+
+@pytest.mark.route("rpc")
+@pytest.mark.usefixtures("route")
+def test_a_filter_that_the_server_misreads_is_not_trusted(plain, presplit, opentsdb, oracle):
+    site = Installation(opentsdb(), oracle)
+    expected = write_history(oracle, site, LONG_AGO)
+
+    def hide_rows(call):
+        no_more_results = field(3, 0) + field(8, 0)
+        if call.method == "Scan" and b"FuzzyRowFilter" in call.request:
+            return Rewrite(lambda _: no_more_results)
+        return None
+
+    for plan, filtered_scans in ((lambda _: None, range(3, 99)), (hide_rows, [1])):
+        with RpcProxy(plain, plan) as front:
+            assert loads(presplit("inventory", *site.conf, *front.flags, *JSON)) == expected
+        assert sum(b"FuzzyRowFilter" in call.request for call in front.calls) in filtered_scans
+
+
 def test_salt_buckets_are_added_up(online, opentsdb, oracle):
     site = Installation(opentsdb({"tsd.storage.salt.width": 1}), oracle).create_tables()
     site.register({"a": 1, "b": 2})
@@ -70,12 +134,12 @@ def test_a_missing_table(online, table_name):
     assert_failed(online("inventory", "--table", name), 1, "table-not-found", name)
 
 
-def test_the_real_output_of_uid_grep(presplit_once, site, spec):
+def test_the_real_output_of_uid_grep(presplit, site, spec):
     site.register({"low": 1, "negative.byte": 0xC6, "high": 0x80FF01})
     listing = spec(site.tsdb.uid("grep", "metrics", ".").stdout, "uids.txt")
     points = spec("put low 1700000000 1 host=a\nhigh 1700000000 1 host=a\n", "points.txt")
 
-    result = presplit_once("inventory", listing, points, *JSON)
+    result = presplit("inventory", listing, points, *JSON)
 
     assert result.json["inventory"] == [
         {"metric": "low", "uid": "0x000001", "load": 1},

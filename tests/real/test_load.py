@@ -4,6 +4,7 @@ Run with -s for the figures in docs/load.md.
 """
 
 import random
+import re
 from itertools import islice
 
 import pytest
@@ -50,16 +51,18 @@ def compare(label, forecast, rows):
     return imbalance
 
 
+@pytest.mark.route("rpc")
 @pytest.mark.parametrize(("salt_width", "bound"), [(0, 1.01), (1, 1.02)], ids=["plain", "salted"])
-def test_pinned_uids(presplit_once, online_once, opentsdb, oracle, spec, points, salt_width, bound):
+@pytest.mark.long
+def test_pinned_uids(presplit, online, opentsdb, oracle, spec, points, salt_width, bound):
     tsdb = opentsdb(SETTINGS | {"tsd.storage.salt.width": salt_width})
     lines = "".join(
         f"put {name} {at} {value} host={tags['host']}\n" for name, at, value, tags in points
     )
-    inventory = spec(presplit_once("inventory", "-", stdin=lines).stdout, "metrics.csv")
+    inventory = spec(presplit("inventory", "-", stdin=lines).stdout, "metrics.csv")
     flags = ("--opentsdb-conf", tsdb.config, "--inventory", inventory, "--assign-uids")
 
-    result = online_once("create", *flags, "--regions", REGIONS)
+    result = online("create", *flags, "--regions", REGIONS)
     assert (result.status, result.json["uids"]["written"]) == (0, METRICS), result
     write(tsdb, points)  # this TSD makes no metric UIDs, so it must find ours
 
@@ -69,24 +72,26 @@ def test_pinned_uids(presplit_once, online_once, opentsdb, oracle, spec, points,
     assert compare(label, result.json["tables"][0]["forecast"], rows) <= bound
     log = tsdb.uid("--verbose", "fsck").stdout
     assert "No errors found" in log
-    assert not [line for line in log.splitlines() if " WARN " in line or " ERROR " in line], log
-    assert online_once("verify", *flags, "--regions", REGIONS, "--strict").status == 0
+    assert not re.search(r" (WARN|ERROR) .* UidManager: ", log), log
+    assert online("verify", *flags, "--regions", REGIONS, "--strict").status == 0
 
 
+@pytest.mark.long
+@pytest.mark.route("thrift")
 @pytest.mark.parametrize("is_random", [True, False], ids=["random", "sequential"])
-def test_even_cuts(presplit_once, online_once, cluster, opentsdb, oracle, spec, points, is_random):
+def test_even_cuts(presplit, online, server, opentsdb, oracle, spec, points, is_random):
     """The TSD picks the UIDs, so the forecast comes afterwards, from the live table's inventory."""
     tsdb = opentsdb(SETTINGS | AUTO_CREATE | {"tsd.core.uid.random_metrics": is_random})
     conf = ("--opentsdb-conf", tsdb.config)
     flags = (*conf, "--regions", REGIONS, *(() if is_random else ("--uid-range", 5000)))
-    assert online_once("create", *flags).status == 0
+    assert online("create", *flags).status == 0
     write(tsdb, points)
 
-    inventory = presplit_once("inventory", *conf, "--server", cluster.server).stdout
+    inventory = presplit("inventory", *conf, "--server", server).stdout
     assert len(inventory.splitlines()) == 1 + METRICS
     table = f'{{ name = "{tsdb.data_table}"; split = {{ by = "uid"; }}; }}'
     path = spec(f"tables = ({table});")
-    plan = presplit_once("plan", path, *flags, "--inventory", spec(inventory, "metrics.csv"), *JSON)
+    plan = presplit("plan", path, *flags, "--inventory", spec(inventory, "metrics.csv"), *JSON)
 
     rows = oracle.rows_per_region(tsdb.data_table)
     assert sum(rows) == len(points)

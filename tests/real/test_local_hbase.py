@@ -1,6 +1,6 @@
 """The local cluster is safe to run on a developer's machine."""
 
-import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,6 +11,7 @@ import pytest
 
 from localhbase import LocalHBaseError, Workspace
 from support import ROOT
+from support.listeners import assert_loopback_only, listening_addresses
 
 # Owns a server and a tool, as a test run does. The KDC is the server that starts fastest.
 OWNER = """
@@ -30,12 +31,6 @@ with temporary_workspace() as workspace:
 """
 
 
-def listening_addresses(pid):
-    """The TCP and UDP addresses that a process listens on, according to `ss`."""
-    table = subprocess.check_output(["ss", "--no-header", "-ltunp"], text=True)
-    return [line.split()[4] for line in table.splitlines() if f"pid={pid}," in line]
-
-
 def children(pid):
     return subprocess.check_output(["pgrep", "--parent", str(pid)], text=True).split()
 
@@ -52,14 +47,12 @@ def test_everything_listens_on_loopback_only(cluster, workspace, gateway):
     gateway("spnego")
     gateway("https-client-cert")
 
-    services = [*cluster.workspace.services(), *workspace.services()]
-    addresses = {each.name: listening_addresses(each.pid) for each in services if each.running}
-
-    assert addresses["kdc"]
+    assert workspace.service("kdc").running
     assert len(cluster.jmx_addresses) == 3
-    assert {cluster.zookeeper, *cluster.jmx_addresses} <= set(addresses["hbase"])
-    for name, listening in addresses.items():
-        assert all(re.fullmatch(r"127\.0\.0\.1:\d+", address) for address in listening), name
+    expected = {cluster.zookeeper, *cluster.jmx_addresses}
+    assert expected <= set(listening_addresses(cluster.service.pid))
+    assert_loopback_only(cluster.workspace)
+    assert_loopback_only(workspace)
 
 
 def test_a_stopped_gateway_leaves_no_process(own_gateway):
@@ -103,3 +96,28 @@ def test_a_folder_with_other_files_is_refused(tmp_path):
 
     with pytest.raises(LocalHBaseError, match="holds other files"):
         Workspace(tmp_path).claim()
+
+
+def start(cluster, *options):
+    command = [ROOT / "scripts" / "local-hbase", "start", "--dir", cluster.workspace.folder]
+    return subprocess.run([*command, *options], capture_output=True, text=True, check=False)
+
+
+def test_start_prints_each_way_to_a_running_cluster(cluster):
+    exports = shlex.split(start(cluster, "--no-gateway").stdout)
+
+    assert dict(word.split("=") for word in exports if word != "export") == {
+        "HBASE_PRESPLIT_SERVER": cluster.zk_url,
+        "LOCAL_HBASE_ZK": cluster.zk_url,
+        "LOCAL_HBASE_RPC": cluster.rpc_url,
+        "LOCAL_HBASE_CONF": str(cluster.conf_dir),
+        "LOCAL_HBASE_DIR": str(cluster.workspace.folder),
+    }
+
+
+def test_start_refuses_a_running_cluster_of_another_kind(cluster):
+    refused = start(cluster, "--default-timers")
+
+    assert refused.returncode == 1
+    assert "another kind" in refused.stderr
+    assert cluster.running

@@ -24,7 +24,7 @@ def write_and_read_back(tsdb):
         }
 
 
-def test_unsalted_with_rollups(online_once, opentsdb, oracle, table_name):
+def test_unsalted_with_rollups(online, opentsdb, oracle, table_name):
     hourly, hourly_sums, sums = (table_name(label) for label in ("1h", "1h_sums", "sums"))
     data = table_name("data")
     intervals = [
@@ -44,9 +44,7 @@ def test_unsalted_with_rollups(online_once, opentsdb, oracle, table_name):
         }
     )
 
-    result = online_once(
-        "create", "--opentsdb-conf", tsdb.config, "--uid-range", 12, "--regions", 3
-    )
+    result = online("create", "--opentsdb-conf", tsdb.config, "--uid-range", 12, "--regions", 3)
 
     assert result.status == 0, result
     cuts = [b"\0\0\x05", b"\0\0\x09"]
@@ -65,7 +63,8 @@ def test_unsalted_with_rollups(online_once, opentsdb, oracle, table_name):
 
 
 @pytest.mark.parametrize(("salt_width", "metric_width"), [(1, 3), (2, 4), (5, 3)])
-def test_salted(online_once, opentsdb, oracle, salt_width, metric_width):
+@pytest.mark.long_on("rpc")
+def test_salted(online, opentsdb, oracle, salt_width, metric_width):
     tsdb = opentsdb(
         AUTO_CREATE
         | {
@@ -79,7 +78,7 @@ def test_salted(online_once, opentsdb, oracle, salt_width, metric_width):
     )
     conf = ("--opentsdb-conf", tsdb.config)
 
-    result = online_once("create", *conf, "--uid-range", 12, "--regions", 8)
+    result = online("create", *conf, "--uid-range", 12, "--regions", 8)
 
     assert result.status == 0, result
     write_and_read_back(tsdb.start())
@@ -94,7 +93,7 @@ def test_salted(online_once, opentsdb, oracle, salt_width, metric_width):
     assert oracle.rows_per_region(tsdb.data_table) == [counts[region] for region in range(8)]
     assert len(counts) == 8
 
-    audit = online_once("audit", *conf)
+    audit = online("audit", *conf)
     assert (audit.status, findings_of(audit, "warning")) == (0, {}), audit
     assert audit.json["tables"][0]["forecast"]["shares"] == pytest.approx(
         [counts[region] / len(rows) for region in range(8)], abs=1e-4

@@ -1,16 +1,19 @@
 """Pinned UIDs, in a real UID table and beside a real TSD."""
 
 import threading
+from contextlib import ExitStack
 
 import pytest
 
 from support.installation import COUNTER_ROW, KIND, Installation
 from support.outcomes import JSON, assert_failed
-from support.proxy import WRITES
-from support.specs import findings_of
+from support.rpc_proxy import RpcProxy
+from support.specs import findings_of, splits_of
+from support.zipf import as_csv, zipf_loads
 
 NAMES = ["cpu", "disk", "température", "net/in-bytes_1"]
 TIME = 1_700_000_000
+TAGS = {"host": "a"}
 
 
 @pytest.fixture
@@ -38,6 +41,12 @@ def flags(site, spec):
 
 def planned(result):
     return {each["metric"]: int(each["uid"], 16) for each in result.json["uids"]["assignments"]}
+
+
+def forward_cells(oracle, site):
+    cells = [cell for cell in oracle.scan(site.tsdb.uid_table) if cell.qualifier == KIND]
+    forward = [cell for cell in cells if cell.family == "id" and cell.row != COUNTER_ROW]
+    return {cell.row.decode("latin-1"): int.from_bytes(cell.value) for cell in forward}
 
 
 def make_tables(online, site):
@@ -83,16 +92,16 @@ def test_verify_finds_what_create_then_mends(online, site, flags, oracle):
 
 
 @pytest.mark.parametrize(("taken", "word"), [({"cpu": 9}, "0x000009"), ({"other": 2}, "other")])
-def test_nothing_is_remapped(presplit, online, proxy, site, flags, taken, word):
+def test_nothing_is_remapped(online, site, flags, taken, word):
     make_tables(online, site)
     site.register(taken)
-    watched = proxy()
+    before = site.read_uids()
 
-    result = presplit("create", *flags, "--server", watched.url, *JSON)
+    result = online("create", *flags)
 
-    assert result.status == 3
+    assert (result.status, result.json["changed"]) == (3, False)
     assert word in findings_of(result, "drift")["uid-conflict"]
-    assert not watched.delivered(*WRITES)
+    assert site.read_uids() == before
 
 
 def test_a_uid_table_of_another_width(online, site, flags, oracle):
@@ -104,37 +113,208 @@ def test_a_uid_table_of_another_width(online, site, flags, oracle):
     assert site.read_uids() == (0, {"old": 7})
 
 
-def pause_at(method):
-    """A proxy plan that holds the first such call until `resume` is set."""
-    reached, resume = threading.Event(), threading.Event()
-
-    def plan(call):
-        if call.method == method:
-            reached.set()
-            resume.wait(60)
-
-    return plan, reached, resume
+INCREMENTS = ("increment", "Mutate")
 
 
-@pytest.mark.parametrize("before", ["increment", "checkAndPut"])
-def test_beside_a_running_tsd(presplit_once, online_once, proxy, site, flags, before):
-    make_tables(online_once, site)
+class Pause:
+    """Holds a run at its increment of the counter, or at the calls after that, until `resume`."""
+
+    def __init__(self, when):
+        self.reached, self.resume = threading.Event(), threading.Event()
+        self._when = when
+        self._is_reserved = False
+
+    def __call__(self, call):
+        if call.method in INCREMENTS if self._when == "before" else self._is_reserved:
+            self.reached.set()
+            self.resume.wait(120)
+        self._is_reserved |= call.method in INCREMENTS
+
+
+@pytest.fixture
+def interrupted(presplit, plain, proxy, route):
+    """interrupted(when, action, *flags) calls `action` just before or after `create` reserves."""
+    with ExitStack() as proxies:
+
+        def run(when, action, *flags):
+            pause = Pause(when)
+            if route == "rpc":
+                server = proxies.enter_context(RpcProxy(plain, pause)).flags
+            else:
+                server = ("--server", proxy(pause).url)
+            create = presplit.start("create", *flags, *server, "--timeout", "2m", *JSON)
+            create.wait_until(pause.reached.is_set, "the run reserves UIDs")
+            action()
+            pause.resume.set()
+            return create.wait()
+
+        yield run
+
+
+@pytest.fixture
+def follow_advice(presplit, online, server, site, oracle, tmp_path):
+    """Does what `uid-conflict` says, for the spec or flags of the run that gave it."""
+
+    def run(conflict, *planned_with):
+        advice = findings_of(conflict, "drift")["uid-conflict"]
+        for step in ("export --opentsdb-conf FILE", "--from live.cfg --output frozen.cfg"):
+            assert step in advice
+        export = presplit("export", *site.conf, "--server", server)
+        (tmp_path / "live.cfg").write_text(export.stdout)
+        steps = ("--from", "live.cfg", "--output", "frozen.cfg")
+        plan = presplit("plan", *planned_with, *steps, cwd=tmp_path)
+        assert (export.status, plan.status) == (0, 0), (export, plan)
+        result = online("create", tmp_path / "frozen.cfg")
+        assert result.status == 0, result
+        assert splits_of(result) == splits_of(conflict)
+        assert online("verify", tmp_path / "frozen.cfg").status == 0
+        assert forward_cells(oracle, site) == planned(result)
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_beside_a_running_tsd(online, interrupted, follow_advice, site, flags, when):
+    make_tables(online, site)
     site.tsdb.start()
-    plan, reached, resume = pause_at(before)
-    run = presplit_once.start("create", *flags, "--server", proxy(plan).url, *JSON)
-    assert reached.wait(60)
 
-    site.tsdb.put([("intruder", TIME, 1, {"host": "a"})])
-    resume.set()
-    result = run.wait()
+    result = interrupted(when, lambda: site.tsdb.put([("intruder", TIME, 1, TAGS)]), *flags)
 
     counter, uids = site.read_uids()
-    assert counter >= max(uids.values())
-    if before == "increment":  # the TSD took the first planned UID
-        assert (result.status, uids["intruder"]) == (3, 1)
+    assert counter == 5
+    if when == "before":  # the TSD took the first planned UID
+        assert (result.status, result.json["uids"]["written"]) == (3, 3)
         assert "belongs to intruder" in findings_of(result, "drift")["uid-conflict"]
-        assert uids.items() - {("intruder", 1)} < planned(result).items()
+        assert uids == {name: uid for name, uid in planned(result).items() if uid > 1} | {
+            "intruder": 1
+        }
+        assert uids.items() < planned(follow_advice(result, *flags)).items()
     else:  # ours were reserved by then
         assert (result.status, uids) == (0, planned(result) | {"intruder": 5})
-        site.tsdb.put([(name, TIME, 1, {"host": "a"}) for name in NAMES])
-        assert site.read_uids() == (5, uids)
+    before = site.read_uids()
+    site.tsdb.put([(name, TIME, 1, TAGS) for name in NAMES])
+    assert site.read_uids() == before
+
+
+@pytest.mark.long_on("rpc")
+def test_pins_carry_on_past_a_name_that_a_tsd_took(
+    presplit, interrupted, follow_advice, site, spec, tmp_path
+):
+    spec(as_csv(zipf_loads(600, 0.5)), "metrics.csv")
+    group = f'conf = "{site.tsdb.config}"; inventory = "metrics.csv"; assign_uids = true;'
+    frozen = tmp_path / "frozen.cfg"
+    presplit(
+        "plan", spec(f"opentsdb = {{ {group} regions = 4; spare = 20; }};"), "--output", frozen
+    )
+
+    result = interrupted("after", lambda: site.tsdb.uid("assign", "metrics", "metric.300"), frozen)
+
+    assert (result.status, result.json["uids"]["written"]) == (3, 599)
+    orphan = f"0x{planned(result)['metric.300']:06X} to metric.300"
+    assert orphan in findings_of(result, "note")["uid-orphan"]
+    assert "`tsdb uid fsck fix`" in findings_of(result, "note")["uid-orphan"]
+
+    adopted = follow_advice(result, frozen)
+
+    assert planned(adopted) == planned(result) | {"metric.300": 621}
+    assert adopted.json["uids"]["reserved"] == 20
+    assert "Found 1 errors" in site.tsdb.uid("--verbose", "fsck", "fix", check=False).stdout
+    assert site.read_uids() == (621, planned(adopted))
+
+
+def test_the_advice_when_a_tsd_came_first(online, follow_advice, site, spec, oracle):
+    """It has drawn UIDs for planned names and others, and a metric was deleted since."""
+    flags = (*site.conf, "--inventory", spec(as_csv(zipf_loads(40, 0.3)), "metrics.csv"))
+    flags += ("--regions", 4)
+    assert online("create", *flags).status == 0
+    live = {"metric.7": 1, "other": 2, "metric.3": 3}
+    site.register(live)
+    oracle.increment(site.tsdb.uid_table, COUNTER_ROW, "id", KIND, 2)
+
+    adopted = follow_advice(online("create", *flags, "--assign-uids"), *flags, "--assign-uids")
+
+    assert live.items() < planned(adopted).items()
+    assert sorted(planned(adopted).values()) == [1, 2, 3, *range(6, 44)]
+
+
+def test_the_counter_only_rises(online, interrupted, site, flags, oracle):
+    make_tables(online, site)
+
+    def another_run_reserves():
+        oracle.increment(site.tsdb.uid_table, COUNTER_ROW, "id", KIND, 6)
+
+    result = interrupted("before", another_run_reserves, *flags)
+
+    assert (result.status, site.read_uids()) == (0, (10, planned(result)))
+    assert "from 7 to 10" in findings_of(result, "note")["uid-gap"]
+
+
+def test_previews_and_counts_are_of_the_new_pins(
+    presplit, online, server, site, spec, oracle, tmp_path
+):
+    old = {f"old.{number}": 1 for number in range(300)}
+    frozen = tmp_path / "frozen.cfg"
+    flags = (*site.conf, "--assign-uids", "--regions", 2, "--output", frozen, "--inventory")
+    presplit("plan", *flags, spec(as_csv(old), "metrics.csv"))
+    assert online("create", frozen).status == 0
+    new = {f"new.{number}": 1 for number in range(46)}
+    first = spec(frozen.read_text(), "first.cfg")
+    presplit("plan", *flags, spec(as_csv(old | new), "metrics.csv"), "--from", frozen)
+
+    text = presplit("create", frozen, "--dry-run", "--server", server).stdout
+    assert ("  new." in text, "  old." in text, "46 UIDs to pin" in text) == (
+        True,
+        False,
+        True,
+    ), text
+    dry = online("create", frozen, "--dry-run").json
+    assert {pin["metric"] for pin in dry["uids"]["assignments"] if not pin["present"]} == set(new)
+    assert [(change["kind"], change["count"]) for change in dry["changes"]] == [("pin", 46)]
+
+    oracle.alter_family(site.tsdb.uid_table, "id", {"BLOOMFILTER": "NONE"})
+    drifted = presplit("create", first, "--server", server)
+    assert (drifted.status, "to pin" in drifted.stdout) == (3, False), drifted
+    assert "300 of 300 metric UIDs pinned" in drifted.stdout
+
+    oracle.disable(site.tsdb.uid_table)
+    disabled = presplit("verify", first, "--server", server)
+    assert (disabled.status, "to pin" in disabled.stdout) == (3, False), disabled
+
+
+@pytest.mark.route("rpc")
+def test_overlapping_writes_keep_opentsdbs_order(presplit, plain, site, spec):
+    names = [f"m{number:04}" for number in range(1000)]
+    flags = ("--inventory", spec("\n".join(names), "names.txt"), "--assign-uids", "--regions", 2)
+
+    with RpcProxy(plain) as front:
+        result = presplit("create", *site.conf, *flags, *front.flags, *JSON)
+
+    assert site.read_uids() == (1000, planned(result))
+    writes = front.delivered("Mutate")
+    for name in names:
+        holding = [call.request for call in writes if name.encode() in call.request]
+        assert [b"\x04name" in request for request in holding[:2]] == [True, False]
+
+
+def test_20_creates_by_a_user_who_may_only_create(presplit, secured, route, spec, table_name):
+    """HBase grants the creator the right to write a table only after the table is there."""
+    namespace = table_name()
+    secured.oracle.create_namespace(namespace)
+    user = secured.user("C", namespace=namespace)
+    spec("a\nb\n", "names.txt")
+
+    def start(number):
+        text = f"""
+            opentsdb = {{ uid_table = "{namespace}:u{number}"; inventory = "names.txt";
+                         assign_uids = true; }};
+            tables = ({{ name = "{namespace}:u{number}"; families = ["id", "name"]; }});"""
+        return secured.start(
+            presplit, "create", spec(text, f"{number}.cfg"), route=route, user=user
+        )
+
+    for first in range(0, 20, 4):
+        for result in [run.wait() for run in [start(first + each) for each in range(4)]]:
+            assert result.status == 0, result
+            assert result.json["uids"]["written"] == 2
+    assert len(secured.oracle.scan(f"{namespace}:u19")) == 5

@@ -29,12 +29,13 @@ class Project:
     table: str
     uid_table: str
 
-    def write_spec(self, family: str = "", regions: int = 2) -> None:
+    def write_spec(self, family: str = "", regions: int = 2, ttl: str = "1d") -> None:
         (self.folder / "metrics.csv").write_text("metric,load\na,1\nb,1\nc,1\nd,1\n")
         (self.folder / "tables.cfg").write_text(f"""
             opentsdb = {{ uid_table = "{self.uid_table}"; inventory = "metrics.csv";
                           assign_uids = true; }};
-            tables = ({{ name = "{self.table}"; families = ({{ name = "t"; ttl = "1d"; {family} }});
+            tables = ({{ name = "{self.table}";
+                         families = ({{ name = "t"; ttl = "{ttl}"; {family} }});
                          split = {{ by = "load"; regions = {regions}; }}; }});
         """)
 
@@ -47,10 +48,10 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path, cluster, table_name):
+def project(tmp_path, server, table_name):
     # The recipes are on trial here, so one binary is enough.
     presplit = Presplit(binaries()[0])
-    made = Project(presplit, tmp_path, cluster.server, table_name(), table_name("uid"))
+    made = Project(presplit, tmp_path, server, table_name(), table_name("uid"))
     made.write_spec()
     assert made.step("Freeze").status == 0
     yield made
@@ -71,12 +72,40 @@ def test_shell_steps_review_apply_and_find_drift(project, oracle):
 
     project.write_spec()
     oracle.alter_family(project.table, "t", {"TTL": 60})
-    for title in ("Check for drift", "Review", "Apply"):
-        drifted = project.step(title)
-        assert drifted.status == 3
-        assert drifted.stdout.lower().count("drift: family t") == 1
+    drifted = project.step("Check for drift")
+    assert (drifted.status, drifted.stdout.count("drift: family t")) == (3, 1)
+    review = project.step("Review")
+    assert (review.status, "ttl 1m -> 1d" in review.stdout) == (0, True), review
+    assert project.step("Apply").status == 0
+    assert project.step("Check for drift").status == 0
+
+    project.write_spec(ttl="1h")
+    assert project.step("Freeze").status == 0
+    for title in ("Review", "Apply"):
+        refused = project.step(title)
+        assert (refused.status, "--allow data-loss" in refused.stdout) == (3, True), refused
+    assert oracle.describe(project.table).families["t"].values["TTL"] == "86400"
+    for title in ("Review", "Apply"):
+        assert project.step(title, ALLOW="data-loss").status == 0
+    assert oracle.describe(project.table).families["t"].values["TTL"] == "3600"
 
 
+@pytest.mark.route("rpc")
+def test_more_regions_keep_the_old_cuts_and_uids(project, oracle):
+    assert project.step("Apply").status == 0
+    uids = oracle.scan(project.uid_table)
+
+    project.write_spec(regions=3)
+    for title in ("Freeze", "Review", "Apply", "Check for drift"):
+        result = project.step(title)
+        assert result.status == 0, result
+
+    splits = oracle.splits(project.table)
+    assert (len(splits), set(SPLITS) < set(splits)) == (2, True)
+    assert oracle.scan(project.uid_table) == uids
+
+
+@pytest.mark.route("rpc")
 def test_review_fails_on_a_stale_plan_or_a_warning(project):
     project.write_spec(regions=4)
     stale = project.step("Review")
@@ -90,6 +119,7 @@ def test_review_fails_on_a_stale_plan_or_a_warning(project):
     assert "many-versions" in warned.stderr
 
 
+@pytest.mark.route("thrift")
 def test_apply_tries_an_unreachable_gateway_three_times(project):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -99,12 +129,14 @@ def test_apply_tries_an_unreachable_gateway_three_times(project):
     assert result.stderr.count("error:") == 3
 
 
+@pytest.mark.route("rpc")
+@pytest.mark.long
 def test_ansible_reports_changes_truly(project, oracle):
     play = {
         "hosts": "localhost",
         "connection": "local",
         "gather_facts": False,
-        "vars": {"hbase_gateway": project.server, "ansible_pipelining": True},
+        "vars": {"hbase_server": project.server, "ansible_pipelining": True},
         "tasks": yaml.safe_load(recipe("Ansible")),
     }
     (project.folder / "play.yml").write_text(yaml.safe_dump([play]))
@@ -126,7 +158,7 @@ def test_ansible_reports_changes_truly(project, oracle):
 
     oracle.delete(project.uid_table, b"a")
     assert outcome("--check") == "changed"
-    oracle.alter_family(project.table, "t", {"TTL": 60})
+    oracle.alter_family(project.table, "t", {"TTL": 9 * 86400})
     assert outcome() == "fatal"
 
 

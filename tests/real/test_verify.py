@@ -1,10 +1,13 @@
 """`verify` on tables that HBase's own client made and changed."""
 
 from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 
-from support.specs import findings_of, states_of, table, tables
+from support.applying import COPROCESSOR
+from support.outcomes import JSON
+from support.specs import findings_of, keys_split, states_of, table, tables
 
 CUTS = [b"\x00\x00\xd3", b"\x00\x01\xa5", b"\x00\x02\x77"]
 
@@ -65,34 +68,34 @@ def test_the_right_count_with_one_wrong_boundary(online, make, path, wrong):
     assert live["boundaries"] == {"missing": ["0001A5"], "extra": [wrong.hex().upper()]}
 
 
-def test_a_merged_region(online_once, oracle, make, name, path):
+def test_a_merged_region(online, oracle, make, name, path):
     make()
     oracle.merge(name, CUTS[2])
 
-    assert_drift(online_once("verify", path), "boundary-missing", r"\x00\x02\x77")
+    assert_drift(online("verify", path), "boundary-missing", r"\x00\x02\x77")
 
 
-def test_a_region_that_split_since(online_once, oracle, make, name, path):
+def test_a_region_that_split_since(online, oracle, make, name, path):
     make()
     oracle.split(name, b"\x00\x00\x10")
 
-    result = online_once("verify", path)
+    result = online("verify", path)
     assert result.status == 0
     assert list(findings_of(result, "note")) == ["boundary-extra"]
-    assert online_once("create", path).status == 0
-    assert_drift(online_once("verify", path, "--strict"), "boundary-extra", r"\x00\x00\x10")
+    assert online("create", path).status == 0
+    assert_drift(online("verify", path, "--strict"), "boundary-extra", r"\x00\x00\x10")
 
 
-def test_changed_settings(online_once, oracle, make, name, path):
+def test_changed_settings(online, oracle, make, name, path):
     make()
     oracle.alter_family(name, "t", {"TTL": 86400, "VERSIONS": 3})
-    assert_drift(online_once("verify", path), "setting-differs", "ttl is 1d", "90d")
+    assert_drift(online("verify", path), "setting-differs", "ttl is 1d", "90d")
 
     oracle.alter_family(name, "t", {"TTL": 90 * 86400})
-    assert online_once("verify", path, "--strict").status == 0  # versions were not declared
+    assert online("verify", path, "--strict").status == 0  # versions were not declared
 
     oracle.alter_table(name, {"MAX_FILESIZE": 10 << 30})
-    assert_drift(online_once("verify", path), "setting-differs", "max_filesize is 10G", "20G")
+    assert_drift(online("verify", path), "setting-differs", "max_filesize is 10G", "20G")
 
 
 def test_families(online, oracle, spec, name):
@@ -114,22 +117,117 @@ def test_a_disabled_table(online, oracle, make, name, path):
     assert not oracle.is_enabled(name)
 
 
-def test_a_region_that_no_server_holds(online_once, oracle, make, name, path):
+def test_a_region_that_no_server_holds(online, oracle, make, name, path):
     make()
     oracle.unassign(name, CUTS[0])
 
-    assert_drift(online_once("verify", path, "--timeout", "2s"), "region-unassigned")
+    assert_drift(online("verify", path, "--timeout", "2s"), "region-unassigned")
 
     oracle.assign(name, CUTS[0])
-    assert online_once("verify", path).status == 0
+    assert online("verify", path).status == 0
 
 
-def test_salt_on_a_table_that_was_never_split(presplit, cluster, oracle, spec, name):
+def test_salt_on_a_table_that_was_never_split(presplit, server, oracle, spec, name):
     oracle.create_table(name)
     text = "opentsdb = { salt_width = 1; salt_buckets = 4; };" + tables(table(name, 'by = "salt";'))
 
-    result = presplit("verify", spec(text), "--server", cluster.server)
+    result = presplit("verify", spec(text), "--server", server)
 
     assert result.status == 3
     assert result.stdout.startswith(f"! {name} ")
     assert r"\x01, \x02, \x03" in result.stdout
+
+
+def test_findings_name_the_setting(online, oracle, make, name, path):
+    make()
+    oracle.alter_family(name, "t", {"TTL": 86400})
+
+    (finding,) = online("verify", path).json["tables"][0]["findings"]
+
+    assert [finding[field] for field in ("family", "key", "expected", "actual")] == [
+        *("t", "TTL", "7776000", "86400")
+    ]
+
+
+def test_values_added_by_hand(online, oracle, spec, name):
+    oracle.create_table(name)
+    loose, exact = spec(tables(table(name))), spec(online("export", name).json["spec"], "x.cfg")
+    assert online("verify", exact, "--strict").json["tables"][0]["findings"] == []
+    added = {"DURABILITY": "SKIP_WAL", "READONLY": "true", "coprocessor$1": f"|{COPROCESSOR}|1|"}
+    oracle.alter_table(name, added)
+
+    for path, status, severity in ((loose, 0, "note"), (exact, 3, "drift")):
+        result = online("verify", path, "--strict")
+        findings = result.json["tables"][0]["findings"]
+        assert result.status == status, result
+        assert {(each["code"], each["severity"]) for each in findings} == {
+            ("setting-extra", severity)
+        }
+        assert {each["key"]: each["actual"] for each in findings} == added
+
+
+def test_a_ttl_on_the_uid_table(online, oracle, opentsdb):
+    tsdb = opentsdb()
+    flags = ("--opentsdb-conf", tsdb.config, "--uid-range", 9, "--regions", 2)
+    flags += ("--table", tsdb.uid_table)
+    assert online("create", *flags).status == 0
+    oracle.alter_family(tsdb.uid_table, "name", {"TTL": 86400})
+
+    assert_drift(online("verify", *flags), "setting-differs", "family name", "will expire")
+
+    assert online("apply", *flags).status == 0
+    assert oracle.describe(tsdb.uid_table).families["name"].values["TTL"] == "2147483647"
+
+
+def test_quiet_hides_the_warnings_of_a_plan(presplit, server, oracle, spec, name):
+    oracle.create_table(name, {"t": {"VERSIONS": 500, "COMPRESSION": "GZ"}})
+    command = ("verify", spec(tables(table(name, family="versions = 500;"))), "--server", server)
+
+    assert "many-versions" in presplit(*command).stderr
+    quiet = presplit(*command, "--quiet")
+    assert (quiet.status, quiet.stdout, quiet.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("runs", [10, pytest.param(50, marks=pytest.mark.long)])
+def test_regions_on_the_move_are_no_drift(online, oracle, spec, name, runs):
+    cuts = [bytes([n]) for n in range(1, 8)]
+    oracle.create_table(name, splits=cuts)
+    path = spec(tables(table(name, keys_split(cuts))))
+
+    with ExitStack() as running:
+        movers = [running.enter_context(oracle.moving(name)) for _ in range(4)]
+        movers[0].wait_for(1)
+        moves = sum(each.moves for each in movers)
+        results = [online("verify", path, "--strict") for _ in range(runs)]
+        assert sum(each.moves for each in movers) > moves
+
+    assert [result for result in results if result.status != 0] == []
+
+
+def test_closed_regions_are_named_in_every_table(presplit, server, oracle, spec, table_name):
+    names = [table_name() for _ in range(3)]
+    for each in names:
+        oracle.create_table(each, splits=[b"m"])
+    closed = [oracle.regions(each)[1].encoded_name for each in names]
+    for each in names:
+        oracle.unassign(each, b"m")
+    path = spec(tables(*(table(each, keys_split([b"m"])) for each in names)))
+
+    result = presplit("verify", path, "--server", server, "--timeout", "3s", *JSON)
+
+    assert result.status == 3, result
+    for entry, region in zip(result.json["tables"], closed, strict=True):
+        (finding,) = entry["findings"]
+        assert finding["code"] == "region-unassigned"
+        assert f"1 region stayed closed: the one at m ({region})" in finding["message"]
+
+
+def test_a_replica_that_stays_closed(online, oracle, spec, name):
+    oracle.create_table(name, settings={"REGION_REPLICATION": 3})
+    path = spec(tables(table(name, rest="settings = { region_replication = 3; };")))
+    assert online("verify", path).status == 0
+
+    oracle.call("Descriptors.closeReplica", table=name, replica=2)
+
+    result = online("verify", path, "--timeout", "2s")
+    assert_drift(result, "region-unassigned", "a replica of the first")

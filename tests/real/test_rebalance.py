@@ -1,0 +1,280 @@
+"""What `rebalance` plans, refuses and leaves alone, on a cluster with HBase's own timers."""
+
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from support import specs
+from support.cures import CURE_TIMEOUT, assert_idle, hot_table, imbalance, steps_of, user_rows
+from support.installation import HOUR, Installation, row_key
+from support.outcomes import JSON, assert_failed
+from support.specs import RESTRICTION, findings_of
+
+POLICY = "org.apache.hadoop.hbase.regionserver.DisabledRegionSplitPolicy"
+
+
+@pytest.fixture
+def stand(default_timers):
+    return default_timers
+
+
+@pytest.fixture
+def run(presplit, stand):
+    return lambda *arguments: stand.run(presplit, *arguments, timeout=CURE_TIMEOUT)
+
+
+@pytest.fixture(scope="module")
+def untouched(default_timers):
+    """A hot table of two regions, which no test may change."""
+    with hot_table(default_timers, splits=[b"user0900"]) as table:
+        names = [region.encoded_name for region in default_timers.oracle.regions(table)]
+        yield table
+        assert [region.encoded_name for region in default_timers.oracle.regions(table)] == names
+
+
+def quantiles(regions, rows=20_000):
+    keys = sorted(user_rows(rows))
+    return [keys[rows * number // regions] for number in range(1, regions)]
+
+
+def test_a_dry_run_shows_the_load_and_each_step(presplit, stand, run, untouched, tmp_path):
+    flags = ("--table", untouched, "--dry-run", "--allow", "merge", "--regions", 6)
+    result = run("rebalance", *flags, "--output", tmp_path / "plan.cfg")
+
+    assert (result.status, result.json["changed"]) == (0, False), result
+    assert not (tmp_path / "plan.cfg").exists()
+    report = result.json["tables"][0]["rebalance"]
+    rows = stand.oracle.rows_per_region(untouched)
+    shares = [region["share"] for region in report["before"]["regions"]]
+    assert shares == pytest.approx([count / sum(rows) for count in rows], abs=0.01)
+    assert [server["regions"] for server in report["planned"]["servers"]] == [2, 2, 2]
+    assert report["before"]["server_imbalance"] > 2.5 > 1.05 > report["planned"]["server_imbalance"]
+    assert report["after"] is None
+    assert report["rewritten_bytes"] >= report["before"]["regions"][0]["bytes"] > 0
+    assert len(steps_of(result, "split")) - len(steps_of(result, "merge")) == 4
+
+    text = presplit("rebalance", *flags, *stand.flags()).stdout
+    for phrase in ("before:", "planned:", "split at ", "move ", "HBase will rewrite", "Dry run"):
+        assert phrase in text
+    assert text.count(" in 2 regions") >= 3
+
+    summary = presplit("rebalance", *flags, *stand.flags(), "--format", "markdown").stdout
+    before, planned = (report[when]["server_imbalance"] for when in ("before", "planned"))
+    assert f"| `{untouched}` | to change | 2 (6 planned) |" in summary
+    assert f"gets {before:.2f} times the mean, and would get {planned:.2f}. HBase would" in summary
+
+
+def test_output_keeps_the_spec_in_step_and_a_drained_server_empty(stand, run, spec, table_name):
+    oracle, table = stand.oracle, table_name()
+    planned = [b"a", b"b", b"c"]
+    path = spec(specs.tables(specs.table(table, specs.keys_split(planned))))
+    with hot_table(stand, name=table, splits=planned), ExitStack() as draining:
+        drained = oracle.regions(table)[-1].server
+        draining.enter_context(oracle.decommissioned(drained))
+        bound = run("rebalance", path, "--allow", "merge", "--regions", 4, "--dry-run")
+        assert steps_of(bound, "merge") == []
+        assert "--output" in findings_of(bound, "warning")["rebalance-limited"]
+
+        result = run("rebalance", path, "--allow", "merge", "--regions", 4, "--output", path)
+        assert result.status == 0, result
+        assert not set(planned) & set(oracle.splits(table))
+        assert drained not in {region.server for region in oracle.regions(table)}
+        assert imbalance(oracle, table, servers=2) <= 1.05
+        assert run("verify", path, "--strict").status == 0
+        assert_idle(run("apply", path))
+        assert_idle(run("rebalance", path))
+
+
+def test_keep_cuts_only_moves_and_no_more_at_once_than_allowed(presplit, stand, run):
+    oracle, cuts = stand.oracle, quantiles(6)
+    with hot_table(stand, splits=cuts) as table, oracle.switched("balancer", on=False):
+        first = oracle.servers()[0]
+        for region in oracle.regions(table):
+            if region.server != first:
+                oracle.move(table, region.start, first)
+
+        process = stand.start(
+            presplit, "rebalance", "--table", table, "--keep-cuts", "--max-in-transition", 1
+        )
+        most = 0
+        while process.running:
+            most = max(most, len(oracle.regions_in_transition(table)))
+        result = process.wait()
+
+        assert (result.status, most) == (0, 1), result
+        assert [change["kind"] for change in result.json["tables"][0]["changes"]] == ["move"] * 4
+        assert result.json["tables"][0]["rebalance"]["moves_made"] == 4
+        assert (oracle.splits(table), imbalance(oracle, table) < 1.01) == (cuts, True)
+        assert_idle(run("rebalance", "--table", table))
+
+
+@pytest.mark.parametrize(("switch", "word"), [("split", "SPLIT"), ("merge", "MERGE")])
+def test_a_switch_that_is_off_stops_it_and_stays_off(stand, run, untouched, switch, word):
+    with stand.oracle.switched(switch, on=False):
+        result = run("rebalance", "--table", untouched, "--allow", "merge", "--regions", 6)
+        assert_failed(result, 1, "refused", f"splitormerge_switch '{word}', true")
+        assert not result.json["changed"]
+        assert not stand.oracle.is_on(switch)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("SPLIT_ENABLED", "false"),
+        ("SPLIT_POLICY", POLICY),
+        ("MERGE_ENABLED", "false"),
+        ("COMPACTION_ENABLED", "false"),
+    ],
+)
+def test_a_setting_that_forbids_the_work_is_named_first(stand, run, key, value):
+    with hot_table(stand, 2000, splits=[b"v"], settings={key: value}) as table:
+        result = run("rebalance", "--table", table, "--allow", "merge", "--regions", 3)
+        assert_failed(result, 1, "refused", key)
+        assert (result.json["changed"], stand.oracle.splits(table)) == (False, [b"v"])
+
+
+def test_a_quota_of_regions_is_named_first(stand, run, table_name):
+    namespace = table_name()
+    stand.oracle.create_namespace(namespace, {"hbase.namespace.quota.maxregions": 4})
+    with hot_table(stand, 2000, name=f"{namespace}:hot") as table:
+        assert_failed(run("rebalance", "--table", table), 1, "refused", "maxregions is 4")
+    stand.oracle.drop_namespace(namespace)
+
+
+def test_cuts_keep_to_a_split_restriction(stand, run):
+    settings = {f"{RESTRICTION}type": "KeyPrefix", f"{RESTRICTION}prefix_length": 8}
+    with hot_table(stand, settings=settings) as table:
+        result = run("rebalance", "--table", table, "--dry-run")
+        cuts = specs.splits_of(result)
+        assert len(cuts) >= 5, result
+        assert max(map(len, cuts)) <= 8
+        assert result.json["tables"][0]["rebalance"]["planned"]["server_imbalance"] <= 1.05
+
+
+def test_one_hot_metric_gets_advice_and_no_work(stand, run):
+    hour = int(time.time()) // HOUR * HOUR
+    with stand.opentsdb() as tsdb:
+        installation = Installation(tsdb, stand.oracle).create_tables()
+        installation.register({"quiet": 1, "hot": 2})
+        installation.write_rows([row_key(1, hour, 1), *(row_key(2, hour, n) for n in range(500))])
+        result = run("rebalance", *installation.conf)
+        stand.oracle.drop(tsdb.data_table)
+        stand.oracle.drop(tsdb.uid_table)
+    assert_idle(result)
+    assert "salt" in findings_of(result, "warning")["hot-metric"]
+
+
+def test_rising_keys_get_advice_and_no_work(stand, run):
+    now = int(time.time() * 1000)
+    with hot_table(stand, 0) as table:
+        cells = ((b"%012d" % n, "t", b"q", b"v", now - 600_000 + n * 300) for n in range(2000))
+        stand.oracle.put(table, cells)
+        result = run("rebalance", "--table", table)
+    assert_idle(result)
+    assert "hash" in findings_of(result, "warning")["keys-rising"]
+
+
+def test_a_table_without_rows_is_not_guessed_at(stand, run, table_name):
+    with hot_table(stand, 0) as table:
+        result = run("rebalance", "--table", table, "--regions", 6)
+    assert_idle(result)
+    assert "load-unknown" in findings_of(result, "warning")
+    missing = run("rebalance", "--table", table_name())
+    assert (missing.status, list(findings_of(missing, "drift"))) == (3, ["table-missing"])
+
+
+def test_max_wait_bounds_a_wait_on_compactions(presplit, stand, run):
+    oracle = stand.oracle
+    with hot_table(stand) as table:
+        flags = ("rebalance", "--table", table, "--regions", 3)
+        oracle.call("Compactions.turn", on=False)
+        try:
+            # Longer than from one line of progress to the next.
+            result = run(*flags, "--max-wait", "12s")
+        finally:
+            oracle.call("Compactions.turn", on=True)
+        assert_failed(result, 4, "timeout", "HBase to compact 1 new region", "--max-wait")
+        assert "waiting for HBase to compact" in result.stderr
+        assert result.json["changed"]
+        assert [step["done"] for step in steps_of(result, "split")] == [True, False]
+        assert len([region for region in oracle.regions(table) if region.server]) == 2
+
+        oracle.major_compact(table)
+        assert run(*flags).status == 0
+        assert imbalance(oracle, table) <= 1.05
+
+
+@pytest.mark.long
+def test_compactions_that_were_dropped_are_asked_for_again(presplit, stand):
+    with hot_table(stand) as table:
+        stand.oracle.call("Compactions.turn", on=False)
+        try:
+            process = stand.start(presplit, "rebalance", "--table", table, "--regions", 3)
+            process.wait_for_stderr("HBase to compact")
+        finally:
+            stand.oracle.call("Compactions.turn", on=True)
+        assert process.wait(CURE_TIMEOUT).status == 0
+
+
+@pytest.mark.long
+def test_a_lone_server_waits_for_hbase_s_timer(stand, run):
+    oracle = stand.oracle
+    kept, *others = oracle.servers()
+    with (
+        hot_table(stand) as table,
+        oracle.decommissioned(others[0]),
+        oracle.decommissioned(others[1]),
+    ):
+        oracle.move(table, b"", kept)
+        result = run("rebalance", "--table", table, "--regions", 3)
+        assert (result.status, result.json["tables"][0]["rebalance"]["moves_made"]) == (0, 0)
+        assert [region.server for region in oracle.regions(table)] == [kept] * 3
+
+
+@pytest.mark.long
+def test_merges_keep_to_max_in_transition(stand, run):
+    """Pairs must be merged again, for which HBase's janitor has to have passed."""
+    with hot_table(stand, splits=quantiles(12)) as table:
+        flags = ("--regions", 3, "--allow", "merge", "--max-in-transition", 2)
+        result = run("rebalance", "--table", table, *flags)
+        assert (result.status, len(steps_of(result, "merge"))) == (0, 9), result
+        assert imbalance(stand.oracle, table) <= 1.05
+        assert sum(stand.oracle.rows_per_region(table)) == 20_000
+
+
+def test_regions_stay_in_their_server_group(presplit, grouped):
+    oracle = grouped.oracle
+    members = oracle.servers()[1:]
+    with oracle.server_group("hot", members), hot_table(grouped) as table:
+        oracle.move_to_group(table, "hot")
+        result = grouped.run(presplit, "rebalance", "--table", table, timeout=CURE_TIMEOUT)
+        assert result.status == 0, result
+        assert sorted(region.server for region in oracle.regions(table)) == sorted(members * 2)
+
+
+def test_a_user_without_the_right_is_told_in_the_dry_run(presplit, secured):
+    with hot_table(secured, 2000) as table:
+        user = secured.user("RC", table=table)
+        result = secured.run(presplit, "rebalance", "--table", table, "--dry-run", user=user)
+    assert_failed(result, 1, "access-denied", "split, merge or move")
+
+
+@pytest.mark.route("thrift")
+def test_a_gateway_is_turned_down(online, table_name):
+    result = online("rebalance", "--table", table_name(), "--dry-run")
+    assert_failed(result, 1, "route-unable", "hbase+zk://")
+
+
+@pytest.mark.parametrize(
+    ("flags", "word"),
+    [
+        (("--keep-cuts", "--regions", 4), "--keep-cuts"),
+        (("--regions", 0), "--regions"),
+        (("--max-in-transition", 0), "--max-in-transition"),
+        (("--max-wait", "0s"), "--max-wait"),
+        (("--allow", "merges"), '"merge"'),
+    ],
+)
+def test_wrong_flags_are_refused_before_connecting(presplit, flags, word):
+    assert_failed(presplit("rebalance", "--table", "t", *flags, *JSON), 2, "usage", word)

@@ -1,0 +1,186 @@
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HColumnDescriptor;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.HRegionInfo;
+import org.apache.hadoop.hbase.HTableDescriptor;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * A few of the oracle's commands, with the same requests and replies, written with only those
+ * calls that every version from 1.1 on has. It is compiled for each version, against its client.
+ */
+public final class OwnClient {
+  private final Connection connection = ConnectionFactory.createConnection();
+  private final Admin admin = connection.getAdmin();
+
+  private OwnClient() throws IOException {}
+
+  static final class Request {
+    String command;
+    String table;
+    String namespace;
+    String family;
+    String qualifier;
+    String value;
+    Long timestamp;
+    List<String> keys;
+    Map<String, Object> families;
+
+    TableName tableName() {
+      return TableName.valueOf(table);
+    }
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Gson json = new GsonBuilder().serializeNulls().create();
+    PrintStream replies = System.out;
+    System.setOut(System.err);
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
+    OwnClient client = new OwnClient();
+    for (String line; (line = requests.readLine()) != null; ) {
+      replies.println(json.toJson(client.answer(json.fromJson(line, Request.class))));
+    }
+    System.exit(0);
+  }
+
+  public Map<String, String> namespaceProperties(Request request) throws IOException {
+    return admin.getNamespaceDescriptor(request.namespace).getConfiguration();
+  }
+
+  /** With HBase's defaults, whatever settings are asked for. */
+  public void create(Request request) throws IOException {
+    HTableDescriptor table = new HTableDescriptor(request.tableName());
+    for (String family : request.families.keySet()) {
+      table.addFamily(new HColumnDescriptor(family));
+    }
+    byte[][] keys = request.keys.stream().map(Bytes::fromHex).toArray(byte[][]::new);
+    admin.createTable(table, keys.length > 0 ? keys : null);
+  }
+
+  public void disable(Request request) throws IOException {
+    admin.disableTable(request.tableName());
+  }
+
+  public void flush(Request request) throws IOException {
+    admin.flush(request.tableName());
+  }
+
+  public Map<String, Object> describe(Request request) throws Exception {
+    HTableDescriptor table = admin.getTableDescriptor(request.tableName());
+    Map<String, Object> families = new TreeMap<>();
+    for (HColumnDescriptor family : table.getColumnFamilies()) {
+      families.put(family.getNameAsString(), descriptor(family.getValues()));
+    }
+    Map<String, Object> result = descriptor(table.getValues());
+    result.put("families", families);
+    return result;
+  }
+
+  /** The regions that the servers have open. */
+  public List<Object> regions(Request request) throws IOException {
+    Map<byte[], Object> byStart = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    for (ServerName server : admin.getClusterStatus().getServers()) {
+      for (HRegionInfo region : admin.getOnlineRegions(server)) {
+        if (region.getTable().equals(request.tableName())) {
+          Map<String, String> fields = new TreeMap<>();
+          fields.put("start", toHex(region.getStartKey()));
+          fields.put("end", toHex(region.getEndKey()));
+          fields.put("encodedName", region.getEncodedName());
+          fields.put("server", server.getHostAndPort());
+          byStart.put(region.getStartKey(), fields);
+        }
+      }
+    }
+    return new ArrayList<>(byStart.values());
+  }
+
+  public void putRows(Request request) throws IOException {
+    byte[] family = Bytes.toBytes(request.family);
+    long timestamp = request.timestamp != null ? request.timestamp : HConstants.LATEST_TIMESTAMP;
+    List<Put> puts = new ArrayList<>();
+    for (String key : request.keys) {
+      puts.add(
+          new Put(Bytes.fromHex(key), timestamp)
+              .addColumn(family, Bytes.fromHex(request.qualifier), Bytes.fromHex(request.value)));
+    }
+    try (Table table = connection.getTable(request.tableName())) {
+      table.put(puts);
+    }
+  }
+
+  /** The whole table, whatever range is asked for. */
+  public List<Object> scan(Request request) throws IOException {
+    List<Object> cells = new ArrayList<>();
+    try (Table table = connection.getTable(request.tableName());
+        ResultScanner rows = table.getScanner(new Scan())) {
+      for (Result row : rows) {
+        for (Cell cell : row.listCells()) {
+          Map<String, String> fields = new TreeMap<>();
+          fields.put("row", toHex(CellUtil.cloneRow(cell)));
+          fields.put("family", Bytes.toString(CellUtil.cloneFamily(cell)));
+          fields.put("qualifier", toHex(CellUtil.cloneQualifier(cell)));
+          fields.put("value", toHex(CellUtil.cloneValue(cell)));
+          cells.add(fields);
+        }
+      }
+    }
+    return cells;
+  }
+
+  private Map<String, Object> answer(Request request) throws ReflectiveOperationException {
+    try {
+      Object result = getClass().getMethod(request.command, Request.class).invoke(this, request);
+      return Collections.singletonMap("result", result);
+    } catch (InvocationTargetException failure) {
+      return Collections.singletonMap("error", failure.getCause().toString());
+    }
+  }
+
+  private static Map<String, Object> descriptor(Map<?, ?> stored) throws Exception {
+    Map<String, String> values = new TreeMap<>();
+    for (Map.Entry<?, ?> entry : stored.entrySet()) {
+      values.put(hex(entry.getKey()), hex(entry.getValue()));
+    }
+    Map<String, Object> fields = new TreeMap<>();
+    fields.put("values", values);
+    fields.put("effective", Collections.emptyMap());
+    return fields;
+  }
+
+  /** HBase 1.1's own drops leading zeros, and refuses an empty key. */
+  private static String toHex(byte[] bytes) {
+    StringBuilder digits = new StringBuilder();
+    for (byte each : bytes) {
+      digits.append(String.format("%02x", each));
+    }
+    return digits.toString();
+  }
+
+  /** HBase 1 and 2 keep a descriptor's bytes in different classes, which share this method. */
+  private static String hex(Object holder) throws ReflectiveOperationException {
+    return toHex((byte[]) holder.getClass().getMethod("copyBytes").invoke(holder));
+  }
+}
