@@ -9,19 +9,31 @@ from pathlib import Path
 from localhbase import LocalHBaseError
 from support import ROOT
 
-from . import offline, online
+from . import alters, last_release, live_inventory, offline, online, rebalancing
 from .bench import Bench
 from .measure import BenchmarkError
 
 # These go first, while no JVM competes for the cores.
-_OFFLINE = {"plan": offline.many_regions, "load": offline.many_metrics, "put": offline.put_lines}
+_OFFLINE = {
+    "plan": offline.many_regions,
+    "load": offline.many_metrics,
+    "put": offline.put_lines,
+    "layout": rebalancing.large_plan,
+}
 _ONLINE = {
+    "release": last_release.beside_release_1,
     "opentsdb": online.opentsdb_tables,
     "verify": online.nothing_to_do,
     "pin": online.pinned_uids,
+    "far": online.far_tables,
+    "ttl": alters.longer_ttl,
+    "history": live_inventory.long_history,
+    "metrics": live_inventory.many_metrics,
+    "series": live_inventory.many_series,
     "regions": online.large_tables,
 }
-_CASES = _OFFLINE | _ONLINE
+# This one starts a cluster of its own.
+_CASES = _OFFLINE | _ONLINE | {"cure": rebalancing.live_cure}
 
 
 def _parse_arguments() -> argparse.Namespace:

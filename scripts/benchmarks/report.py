@@ -37,6 +37,7 @@ class Report:
             time, memory = duration(series.seconds), f"{series.megabytes:.0f} MB"
             if series is not ours:
                 time += f" ({series.seconds / ours.seconds:.2f}x)"
+            if series is not ours and ours.megabytes:
                 memory += f" ({series.megabytes / ours.megabytes:.1f}x)"
             self._measurements.append(
                 [
