@@ -4,7 +4,11 @@ install_data('output.schema.json', install_dir: data_folder)
 
 lowdown = find_program('lowdown', required: get_option('man'))
 if lowdown.found()
-  foreach section, pages : {'1': ['commands.md', 'gateways.md'], '5': ['spec.md']}
+  included = {
+    '1': ['commands.md', 'apply.md', 'rebalance.md', 'connecting.md', 'gateways.md', 'findings.md'],
+    '5': ['spec.md', 'inventories.md'],
+  }
+  foreach section, pages : included
     custom_target('man' + section,
       input: 'man/hbase-presplit.@0@.md'.format(section),
       output: 'hbase-presplit.' + section,
