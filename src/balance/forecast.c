@@ -3,7 +3,6 @@
 #include "balance/partition.h"
 
 #define TOLERABLE_PERCENT 110 /* of the mean load */
-#define FEW_METRICS 16
 
 PsWide ps_forecast_load(const PsForecast *forecast, guint region)
 {
@@ -165,51 +164,5 @@ GArray *ps_forecast_metrics(const PsForecast *forecast, guint region)
     if (line->inventory->by_bucket && shares->len > 1)
         merge_buckets(shares);
     g_array_sort(shares, compare_shares);
-    return shares;
-}
-
-/* A metric, with its load in all of a region's buckets. */
-typedef struct {
-    const PsMetric *metric;
-    PsWide load;
-} Heavy;
-
-static gboolean is_heavier(Heavy a, Heavy b)
-{
-    return a.load != b.load ? a.load > b.load : a.metric->uid < b.metric->uid;
-}
-
-GArray *ps_forecast_heaviest(const PsForecast *forecast, guint region, guint most, guint *count)
-{
-    const PsWeightedKeys *line = forecast->line;
-    if (line->inventory->by_bucket || most > FEW_METRICS) {
-        GArray *shares = ps_forecast_metrics(forecast, region);
-        *count = shares->len;
-        return g_array_set_size(shares, MIN(most, shares->len));
-    }
-    guint64 positions = forecast->starts[region + 1] - forecast->starts[region];
-    guint64 in_all = positions / line->length;
-    guint64 in_one_more = positions % line->length;
-    guint index = forecast->starts[region] % line->length;
-    Heavy heaviest[FEW_METRICS + 1];
-    *count = 0;
-    for (guint64 i = 0; i < MIN(positions, line->length); i++) {
-        const PsMetric *metric = ps_inventory_at(line->inventory, index);
-        index = index + 1 < line->length ? index + 1 : 0;
-        if (metric->load == 0)
-            continue;
-        Heavy next = {.metric = metric,
-                      .load = (PsWide)metric->load * (in_all + (i < in_one_more))};
-        guint place = MIN(*count, most);
-        for (; place > 0 && is_heavier(next, heaviest[place - 1]); place--)
-            heaviest[place] = heaviest[place - 1];
-        heaviest[place] = next;
-        (*count)++;
-    }
-    GArray *shares = g_array_new(FALSE, FALSE, sizeof(PsMetricShare));
-    for (guint i = 0; i < MIN(*count, most); i++) {
-        PsMetricShare entry = {heaviest[i].metric, share_of(forecast, heaviest[i].load)};
-        g_array_append_val(shares, entry);
-    }
     return shares;
 }

@@ -46,7 +46,4 @@ double ps_forecast_share(const PsForecast *forecast, guint region);
 /* PsMetricShare for each metric that writes to `region`, the heaviest first. */
 GArray *ps_forecast_metrics(const PsForecast *forecast, guint region);
 
-/* Returns the first `most` of those, without sorting the rest, and sets `count` to their number. */
-GArray *ps_forecast_heaviest(const PsForecast *forecast, guint region, guint most, guint *count);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsForecast, ps_forecast_free)

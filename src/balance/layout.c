@@ -65,10 +65,9 @@ static void weigh_regions(PsLayout *layout)
 static guint64 *weigh_servers(PsLayout *layout)
 {
     guint64 *loads = g_new0(guint64, layout->ground->servers->len);
-    layout->busiest_server = layout->moves = 0;
+    layout->busiest_server = 0;
     for (guint i = 0; i < layout->count; i++) {
         PsPlaced region = layout->placed[i];
-        layout->moves += region.server != region.home;
         if (region.server == PS_NO_SERVER)
             continue;
         loads[region.server] += region.load;

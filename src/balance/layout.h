@@ -12,8 +12,7 @@ typedef struct {
     guint64 busiest_server;
 
     guint splits;
-    guint merges; /* boundaries that go */
-    guint moves;
+    guint merges;           /* boundaries that go */
     gboolean merges_data;   /* some merge joins two regions that are not void */
     guint64 largest_merged; /* the bytes of the largest region that such a merge makes */
 } PsLayout;

@@ -21,11 +21,6 @@ static const char *read_variable(const char *name)
     return value != NULL && *value != '\0' ? value : NULL;
 }
 
-const char *ps_run_server(const PsRun *run)
-{
-    return ps_destination_text(run);
-}
-
 /* The message leaves the line out, since it may hold a secret. */
 static gboolean add_headers(GPtrArray *headers, const char *text, const char *source,
                             GError **error)

@@ -3,9 +3,6 @@
 
 #include "cli/run.h"
 
-/* Returns the address or the file that names the cluster, or NULL if nothing does. */
-const char *ps_run_server(const PsRun *run);
-
 /* Comes after all input is read and checked. From here on, a signal ends the run with a report. */
 gboolean ps_run_connect(PsRun *run, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/connect.h"
+#include "cli/destination.h"
 #include "cli/inputs.h"
 #include "cli/live-targets.h"
 #include "cli/verbs.h"
@@ -44,7 +45,7 @@ static gboolean survey_live_table(PsRun *run, GError **error)
         return FALSE;
     if (targets->len > 1)
         return ps_fail(error, PS_ERROR_USAGE, "an inventory is of one table; give --table once");
-    if (ps_run_server(run) == NULL)
+    if (ps_destination_text(run) == NULL)
         return ps_fail(error, PS_ERROR_USAGE,
                        "give files of points to count (- for standard input), or --server to read "
                        "the live table");

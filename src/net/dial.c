@@ -7,8 +7,6 @@
 #include "base/error.h"
 #include "net/waiting.h"
 
-#define UNRESOLVED "does not resolve on this machine"
-
 static gboolean parse_rule(const char *rule, PsAddress **from, PsAddress **to)
 {
     g_auto(GStrv) sides = g_strsplit(rule, "=", 2);
@@ -132,14 +130,9 @@ static GSocket *connect_to_any(const PsAddress *address, const PsDeadline *deadl
 gboolean ps_dial_fail_unresolved(const char *host, GError **error)
 {
     return ps_fail(error, PS_ERROR_UNREACHABLE,
-                   "cannot connect: the name %s " UNRESOLVED
-                   "; if it is right, pass --resolve %s=ADDRESS",
+                   "cannot connect: the name %s does not resolve on this machine; if it is right, "
+                   "pass --resolve %s=ADDRESS",
                    host, host);
-}
-
-gboolean ps_dial_is_unresolved(const GError *error)
-{
-    return ps_error_is(error, PS_ERROR_UNREACHABLE) && strstr(error->message, UNRESOLVED) != NULL;
 }
 
 GSocket *ps_dial(const PsAddress *address, const PsWireOptions *options, const PsDeadline *deadline,

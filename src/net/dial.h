@@ -18,6 +18,3 @@ GSocket *ps_dial(const PsAddress *address, const PsWireOptions *options, const P
 
 /* Sets PS_ERROR_UNREACHABLE, with the offer of --resolve, and returns FALSE. */
 gboolean ps_dial_fail_unresolved(const char *host, GError **error);
-
-/* Whether `error` is that one, perhaps with words in front. */
-gboolean ps_dial_is_unresolved(const GError *error);

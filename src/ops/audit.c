@@ -167,7 +167,7 @@ gboolean ps_audit_table(const PsCluster *cluster, PsResult *result, const PsLive
                         const PsAuditOptions *options, GError **error)
 {
     const PsTableSpec *source = target->source;
-    PsLiveTable *live = ps_inspect(cluster, source->schema->name, 0, error);
+    PsLiveTable *live = ps_inspect(cluster, source->schema->name, error);
     if (live == NULL)
         return FALSE;
     PsTableResult *table =

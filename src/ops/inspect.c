@@ -107,12 +107,12 @@ gboolean ps_inspect_all(const PsCluster *cluster, const GPtrArray *tables,
     return TRUE;
 }
 
-PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, guint regions, GError **error)
+PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, GError **error)
 {
     g_autoptr(PsLiveTable) live = ps_live_table_new(table);
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_ptr_array_add(tables, live);
-    return ps_inspect_all(cluster, tables, &regions, error) ? g_steal_pointer(&live) : NULL;
+    return ps_inspect_all(cluster, tables, NULL, error) ? g_steal_pointer(&live) : NULL;
 }
 
 gboolean ps_inspect_planned(const PsCluster *cluster, PsTableResult *const *tables, guint count,

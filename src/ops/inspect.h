@@ -12,8 +12,8 @@
 gboolean ps_inspect_all(const PsCluster *cluster, const GPtrArray *tables,
                         const guint *planned_regions, GError **error);
 
-/* The same for one table, which the caller frees. `regions` is the planned count, or 0. */
-PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, guint regions, GError **error);
+/* The same for one table, which the caller frees. */
+PsLiveTable *ps_inspect(const PsCluster *cluster, const char *table, GError **error);
 
 /* Replaces the `live` of each of these planned tables. It fails if a descriptor is denied. */
 gboolean ps_inspect_planned(const PsCluster *cluster, PsTableResult *const *tables, guint count,

@@ -99,7 +99,7 @@ static gboolean measure(PsCure *cure, const PsLiveTarget *target, GError **error
 PsCure *ps_cure_new(const PsCluster *cluster, PsResult *result, const PsLiveTarget *target,
                     const GPtrArray *fixed, const PsCureOptions *options, GError **error)
 {
-    g_autoptr(PsLiveTable) live = ps_inspect(cluster, target->source->schema->name, 0, error);
+    g_autoptr(PsLiveTable) live = ps_inspect(cluster, target->source->schema->name, error);
     if (live == NULL)
         return NULL;
     if (live->denial != NULL) {

@@ -28,7 +28,5 @@ typedef struct {
 /* What a run has had HBase do, also if it then failed. */
 typedef struct {
     gboolean may_have_written;
-    guint splits;
-    guint merges;
     guint moves; /* with those that only made a region ready for its next step */
 } PsReshapeTally;

@@ -100,8 +100,6 @@ static void back_off(PsRegionMemory *memory)
 static void take_success(PsReshape *run, const PsChange *step)
 {
     run->tally->may_have_written = TRUE;
-    run->tally->splits += step->kind == PS_CHANGE_SPLIT;
-    run->tally->merges += step->kind == PS_CHANGE_MERGE;
     run->tally->moves += step->kind == PS_CHANGE_MOVE;
     g_clear_error(&run->setback);
     PsRegionMemory *memory = ps_reshape_memory(run, step->regions->pdata[0]);

@@ -28,14 +28,14 @@ static int compare_descending(gconstpointer a, gconstpointer b)
 /* A long list shows only its busiest rows. */
 typedef struct {
     double least_share;
-    guint left; /* rows that may still be shown */
+    guint left; /* rows of exactly that share that may still be shown */
     guint hidden;
 } Fold;
 
 static Fold fold_for(const PsPrinter *printer, GArray *shares)
 {
     if (printer->verbosity == PS_VERBOSE || shares->len <= MOST_UNFOLDED)
-        return (Fold){.left = shares->len};
+        return (Fold){0};
     g_array_sort(shares, compare_descending);
     Fold fold = {.least_share = g_array_index(shares, double, SHOWN_WHEN_FOLDED - 1)};
     fold.hidden = shares->len - SHOWN_WHEN_FOLDED;
@@ -44,7 +44,6 @@ static Fold fold_for(const PsPrinter *printer, GArray *shares)
     return fold;
 }
 
-/* `left` counts only the rows that tie with the last one shown, unless nothing is folded. */
 static gboolean shows(Fold *fold, double share)
 {
     if (fold->hidden == 0 || share > fold->least_share)

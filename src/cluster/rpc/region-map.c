@@ -17,7 +17,6 @@ static void free_location(gpointer data)
 {
     PsLocation *location = data;
     g_bytes_unref(location->name);
-    g_bytes_unref(location->info);
     g_bytes_unref(location->start);
     g_bytes_unref(location->end);
     g_clear_pointer(&location->server, ps_address_unref);
@@ -55,7 +54,6 @@ static void add_location(const Hb__Result *row, gpointer data)
     g_autofree char *server = ps_field_to_text(find_cell(row, "server"));
     PsLocation *location = g_new(PsLocation, 1);
     *location = (PsLocation){.name = ps_field_to_bytes(row->cell[0]->row),
-                             .info = ps_field_to_bytes(cell),
                              .start = ps_field_to_bytes(info->start_key),
                              .end = ps_field_to_bytes(info->end_key),
                              .server = ps_server_text_to_address(server, NULL)};

@@ -6,7 +6,6 @@
 
 typedef struct {
     GBytes *name; /* the full one */
-    GBytes *info; /* the RegionInfo message */
     GBytes *start;
     GBytes *end;
     PsAddress *server; /* NULL when it has none */
