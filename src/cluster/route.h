@@ -61,15 +61,18 @@ struct PsRoute {
     /* Sets each scan's `rows`. The caller frees those, also after a failure. */
     gboolean (*scan_meta)(PsConnection *connection, PsMetaScan *scans, guint count, GError **error);
 
-    /* cluster/rows.h describes these four. */
+    /* cluster/rows.h describes these three. */
     GPtrArray *(*scan)(PsConnection *connection, const PsScan *scan, GError **error);
     GPtrArray *(*get)(PsConnection *connection, const PsColumn *column, const GPtrArray *rows,
                       GError **error);
     gboolean (*increment)(PsConnection *connection, const PsColumn *column, GBytes *row,
                           gint64 amount, gint64 *result, GError **error);
+
+    /* A route has one of these two. The first stores `value` if the cell holds `expected`, or is
+     * absent when that is NULL. The second does that on absent cells, for many rows in few calls.
+     */
     gboolean (*check_and_put)(PsConnection *connection, const PsColumn *column, GBytes *row,
                               GBytes *expected, GBytes *value, gboolean *stored, GError **error);
-    /* May be NULL. check_and_put on absent cells, for many rows in few calls. */
     gboolean (*put_if_absent)(PsConnection *connection, const PsColumn *column,
                               const GPtrArray *rows, const GPtrArray *values, gboolean *stored,
                               GError **error);

@@ -18,13 +18,6 @@ gboolean ps_cluster_increment(const PsCluster *cluster, const PsColumn *column, 
                                                  error);
 }
 
-gboolean ps_cluster_check_and_put(const PsCluster *cluster, const PsColumn *column, GBytes *row,
-                                  GBytes *expected, GBytes *value, gboolean *stored, GError **error)
-{
-    return cluster->connection->route->check_and_put(cluster->connection, column, row, expected,
-                                                     value, stored, error);
-}
-
 gboolean ps_cluster_put_if_absent(const PsCluster *cluster, const PsColumn *column,
                                   const GPtrArray *rows, const GPtrArray *values, gboolean *stored,
                                   GError **error)
@@ -33,8 +26,8 @@ gboolean ps_cluster_put_if_absent(const PsCluster *cluster, const PsColumn *colu
         return cluster->connection->route->put_if_absent(cluster->connection, column, rows, values,
                                                          stored, error);
     for (guint i = 0; i < rows->len; i++)
-        if (!ps_cluster_check_and_put(cluster, column, rows->pdata[i], NULL, values->pdata[i],
-                                      &stored[i], error))
+        if (!cluster->connection->route->check_and_put(cluster->connection, column, rows->pdata[i],
+                                                       NULL, values->pdata[i], &stored[i], error))
             return FALSE;
     return TRUE;
 }

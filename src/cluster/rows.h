@@ -19,11 +19,6 @@ GPtrArray *ps_cluster_get(const PsCluster *cluster, const PsColumn *column, cons
 gboolean ps_cluster_increment(const PsCluster *cluster, const PsColumn *column, GBytes *row,
                               gint64 amount, gint64 *result, GError **error);
 
-/* Stores `value` if the cell holds `expected`, or is absent when that is NULL. */
-gboolean ps_cluster_check_and_put(const PsCluster *cluster, const PsColumn *column, GBytes *row,
-                                  GBytes *expected, GBytes *value, gboolean *stored,
-                                  GError **error);
-
 /* Stores each of `values` (GBytes) in its row of `rows` if that cell is absent, and sets as many of
  * `stored`. Each row is atomic, and the whole is not: after a failure any of them may be stored. */
 gboolean ps_cluster_put_if_absent(const PsCluster *cluster, const PsColumn *column,

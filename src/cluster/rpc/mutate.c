@@ -62,11 +62,10 @@ gboolean ps_rpc_increment(PsConnection *connection, const PsColumn *column, GByt
 }
 
 /* HBase takes an empty value to mean that the cell is absent. */
-static Hb__Condition *make_condition(PsArena *arena, const PsColumn *column, GBytes *row,
-                                     GBytes *expected)
+static Hb__Condition *make_condition(PsArena *arena, const PsColumn *column, GBytes *row)
 {
     Hb__ByteArrayComparable value = {PS_MESSAGE(byte_array_comparable),
-                                     .value = ps_field_of_bytes(expected)};
+                                     .value = ps_field_of_bytes(NULL)};
     Hb__BinaryComparator bytewise = {PS_MESSAGE(binary_comparator), .comparable = &value};
     Hb__Comparator *comparator =
         ps_arena_message(arena, Hb__Comparator, PS_MESSAGE(comparator),
@@ -80,12 +79,12 @@ static Hb__Condition *make_condition(PsArena *arena, const PsColumn *column, GBy
 }
 
 static gboolean prepare_put(PsRpc *rpc, PsArena *arena, const PsColumn *column, GBytes *row,
-                            GBytes *expected, GBytes *value, PsRpcCall *call, GError **error)
+                            GBytes *value, PsRpcCall *call, GError **error)
 {
     Hb__MutateRequest *request = prepare(
         rpc, arena, column, row, HB__MUTATION_PROTO__MUTATION_TYPE__PUT, value, call, error);
     if (request != NULL)
-        request->condition = make_condition(arena, column, row, expected);
+        request->condition = make_condition(arena, column, row);
     return request != NULL;
 }
 
@@ -100,19 +99,6 @@ static gboolean take_outcome(const PsRpcCall *call, GError **error)
            ps_rpc_fail_bad_reply(call, "it does not say whether the cell was written", error);
 }
 
-gboolean ps_rpc_check_and_put(PsConnection *connection, const PsColumn *column, GBytes *row,
-                              GBytes *expected, GBytes *value, gboolean *stored, GError **error)
-{
-    PsRpc *rpc = ps_rpc_of(connection);
-    g_autoptr(PsArena) arena = ps_arena_new();
-    g_autoptr(GError) cause = NULL;
-    PsRpcCall call;
-    gboolean prepared = prepare_put(rpc, arena, column, row, expected, value, &call, &cause);
-    call.data = stored;
-    return (prepared && ps_pool_stream(&rpc->pool, &call, 1, take_outcome, &cause)) ||
-           ps_rpc_fail_in_table(rpc, column->table, &cause, error);
-}
-
 /* One call a row, which every version takes. Those that overlap share a sync of the server's log.
  */
 static gboolean put_round(PsRpc *rpc, const PsColumn *column, GBytes *const *rows,
@@ -121,7 +107,7 @@ static gboolean put_round(PsRpc *rpc, const PsColumn *column, GBytes *const *row
     g_autoptr(PsArena) arena = ps_arena_new();
     PsRpcCall *calls = ps_arena_array(arena, PsRpcCall, count);
     for (guint i = 0; i < count; i++) {
-        if (!prepare_put(rpc, arena, column, rows[i], NULL, values[i], &calls[i], error))
+        if (!prepare_put(rpc, arena, column, rows[i], values[i], &calls[i], error))
             return FALSE;
         calls[i].data = &stored[i];
     }

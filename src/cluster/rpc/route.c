@@ -118,7 +118,6 @@ static const PsRoute direct_route = {
     .scan = ps_rpc_scan,
     .get = ps_rpc_get,
     .increment = ps_rpc_increment,
-    .check_and_put = ps_rpc_check_and_put,
     .put_if_absent = ps_rpc_put_if_absent,
     .read_servers = ps_rpc_read_servers,
     .read_loads = ps_rpc_read_loads,

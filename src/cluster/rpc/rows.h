@@ -9,8 +9,6 @@ GPtrArray *ps_rpc_get(PsConnection *connection, const PsColumn *column, const GP
                       GError **error);
 gboolean ps_rpc_increment(PsConnection *connection, const PsColumn *column, GBytes *row,
                           gint64 amount, gint64 *result, GError **error);
-gboolean ps_rpc_check_and_put(PsConnection *connection, const PsColumn *column, GBytes *row,
-                              GBytes *expected, GBytes *value, gboolean *stored, GError **error);
 gboolean ps_rpc_put_if_absent(PsConnection *connection, const PsColumn *column,
                               const GPtrArray *rows, const GPtrArray *values, gboolean *stored,
                               GError **error);
