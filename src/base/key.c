@@ -74,6 +74,19 @@ guint ps_keys_region_of(const GPtrArray *splits, const guint8 *key, gsize size)
     return low;
 }
 
+guint ps_keys_rank(const GPtrArray *splits, GBytes *key)
+{
+    gsize size = 0;
+    const guint8 *bytes = g_bytes_get_data(key, &size);
+    return size > 0 ? ps_keys_region_of(splits, bytes, size) : 0;
+}
+
+gboolean ps_keys_contain(const GPtrArray *keys, GBytes *key)
+{
+    guint rank = keys != NULL ? ps_keys_rank(keys, key) : 0;
+    return rank > 0 && g_bytes_equal(keys->pdata[rank - 1], key);
+}
+
 PsKeyStyle ps_keys_guess_style(const GPtrArray *keys)
 {
     gsize total = 0;

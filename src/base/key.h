@@ -32,6 +32,10 @@ GPtrArray *ps_keys_without(const GPtrArray *keys, const GPtrArray *others);
 
 /* How many of the sorted `splits` are at or below `key`: the index of the region that holds it. */
 guint ps_keys_region_of(const GPtrArray *splits, const guint8 *key, gsize size);
+guint ps_keys_rank(const GPtrArray *splits, GBytes *key);
+
+/* Whether `key` is among the sorted `keys`, which may be NULL. */
+gboolean ps_keys_contain(const GPtrArray *keys, GBytes *key);
 
 /* The style that reads best for keys of unknown origin. */
 PsKeyStyle ps_keys_guess_style(const GPtrArray *keys);

@@ -25,11 +25,8 @@ static gboolean take_servers(GPtrArray *regions, const GPtrArray *later)
     gboolean all_placed = TRUE;
     for (guint i = 0; i < regions->len; i++) {
         PsRegion *region = regions->pdata[i];
-        gsize size = 0;
-        const guint8 *start = g_bytes_get_data(region->start, &size);
         if (region->server == NULL && later != NULL) {
-            const PsRegion *now =
-                later->pdata[size > 0 ? ps_keys_region_of(splits, start, size) : 0];
+            const PsRegion *now = later->pdata[ps_keys_rank(splits, region->start)];
             region->server = g_strdup(now->server);
         }
         all_placed &= region->server != NULL;

@@ -135,22 +135,14 @@ PsTableResult *ps_cure_table(const PsCure *cure)
     return cure->table;
 }
 
-static gboolean is_among(const GPtrArray *keys, GBytes *key)
-{
-    gsize size = 0;
-    const guint8 *bytes = g_bytes_get_data(key, &size);
-    guint rank = keys != NULL && size > 0 ? ps_keys_region_of(keys, bytes, size) : 0;
-    return rank > 0 && g_bytes_equal(keys->pdata[rank - 1], key);
-}
-
 static PsRegionMarks *mark_regions(const PsCure *cure, GError **error)
 {
     const PsLiveTable *live = cure->table->live;
     g_autofree PsRegionMarks *marks = g_new0(PsRegionMarks, live->regions->len);
     for (guint i = 0; i < live->regions->len; i++) {
         const PsRegion *region = live->regions->pdata[i];
-        marks[i].start_is_fixed = is_among(cure->fixed, region->start);
-        marks[i].start_is_mangled = is_among(cure->measurement->mangled, region->start);
+        marks[i].start_is_fixed = ps_keys_contain(cure->fixed, region->start);
+        marks[i].start_is_mangled = ps_keys_contain(cure->measurement->mangled, region->start);
         if (!cure->options->keep_cuts &&
             ps_measurement_is_unreachable(cure->measurement, cure->table->splits, i) &&
             !ps_region_is_empty(cure->cluster, live->name, region, &marks[i].is_void, error))

@@ -24,8 +24,8 @@ typedef struct {
 /* Returns the middle one of the keys at which the region is still to be split, or NULL. */
 static GBytes *next_split(const PsReshape *run, const PsRegion *region)
 {
-    guint first = ps_reshape_rank(run->splits, region->start);
-    guint end = g_bytes_get_size(region->end) > 0 ? ps_reshape_rank(run->splits, region->end)
+    guint first = ps_keys_rank(run->splits, region->start);
+    guint end = g_bytes_get_size(region->end) > 0 ? ps_keys_rank(run->splits, region->end)
                                                   : run->splits->len;
     return first < end ? run->splits->pdata[first + (end - first) / 2] : NULL;
 }
@@ -44,7 +44,7 @@ static GArray *list_stretches(const PsReshape *run)
     for (guint first = 0, end = 1, asked = stretches->len; first < regions && asked < room;
          first = end++) {
         gboolean is_due = next_split(run, ps_reshape_region(run, first)) == NULL;
-        for (; end < regions && ps_reshape_holds(run->merges, ps_reshape_region(run, end)->start);
+        for (; end < regions && ps_keys_contain(run->merges, ps_reshape_region(run, end)->start);
              end++)
             is_due = is_due && next_split(run, ps_reshape_region(run, end)) == NULL;
         Stretch stretch = {first, MIN(end - first, room)};

@@ -136,12 +136,11 @@ static GHashTable *spread_new_regions(const PsReshape *run)
 
 static gboolean has_last_boundaries(const PsReshape *run, const PsRegion *region)
 {
-    guint splits_to_end = g_bytes_get_size(region->end) > 0
-                              ? ps_reshape_rank(run->splits, region->end)
-                              : run->splits->len;
-    return splits_to_end == ps_reshape_rank(run->splits, region->start) &&
-           !ps_reshape_holds(run->merges, region->start) &&
-           !ps_reshape_holds(run->merges, region->end);
+    guint splits_to_end = g_bytes_get_size(region->end) > 0 ? ps_keys_rank(run->splits, region->end)
+                                                            : run->splits->len;
+    return splits_to_end == ps_keys_rank(run->splits, region->start) &&
+           !ps_keys_contain(run->merges, region->start) &&
+           !ps_keys_contain(run->merges, region->end);
 }
 
 static gboolean place(PsReshape *run, guint index, const char *name, GError **error)

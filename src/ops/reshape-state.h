@@ -55,20 +55,6 @@ static inline PsRegion *ps_reshape_region(const PsReshape *run, guint index)
     return run->live->regions->pdata[index];
 }
 
-/* How many of the sorted `keys` are at or below `key`. */
-static inline guint ps_reshape_rank(const GPtrArray *keys, GBytes *key)
-{
-    gsize size = 0;
-    const guint8 *bytes = g_bytes_get_data(key, &size);
-    return size > 0 ? ps_keys_region_of(keys, bytes, size) : 0;
-}
-
-static inline gboolean ps_reshape_holds(const GPtrArray *keys, GBytes *key)
-{
-    guint rank = ps_reshape_rank(keys, key);
-    return rank > 0 && g_bytes_equal(keys->pdata[rank - 1], key);
-}
-
 /* reshape-jobs.c */
 
 /* Returns an empty list of steps that were sent. Freeing it stops the waiting, not the steps. */

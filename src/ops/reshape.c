@@ -54,13 +54,13 @@ static void mark_changes(PsReshape *run)
         PsChange *change = run->goal->changes->pdata[i];
         gboolean is_split = change->kind == PS_CHANGE_SPLIT;
         if (is_split || change->kind == PS_CHANGE_MERGE) {
-            change->done |= ps_reshape_holds(run->boundaries, change->boundary) == is_split;
+            change->done |= ps_keys_contain(run->boundaries, change->boundary) == is_split;
             if (!change->done)
                 g_ptr_array_add(is_split ? run->splits : run->merges,
                                 g_bytes_ref(change->boundary));
         } else if (change->kind == PS_CHANGE_MOVE) {
             const PsRegion *region =
-                ps_reshape_region(run, ps_reshape_rank(run->boundaries, change->boundary));
+                ps_reshape_region(run, ps_keys_rank(run->boundaries, change->boundary));
             change->done = region->open && g_bytes_equal(region->start, change->boundary) &&
                            g_strcmp0(region->server, change->to) == 0;
         }
@@ -80,8 +80,8 @@ static gboolean check_boundaries(const PsReshape *run, GError **error)
     for (guint i = 0; i < run->goal->changes->len; i++) {
         const PsChange *change = run->goal->changes->pdata[i];
         if (change->kind == PS_CHANGE_SPLIT || change->kind == PS_CHANGE_MERGE)
-            foreign -= ps_reshape_holds(change->kind == PS_CHANGE_SPLIT ? added : removed,
-                                        change->boundary);
+            foreign -= ps_keys_contain(change->kind == PS_CHANGE_SPLIT ? added : removed,
+                                       change->boundary);
     }
     return foreign == 0 ||
            ps_fail(error, PS_ERROR_STALE,

@@ -25,14 +25,6 @@ static const char *forbid_merges(const PsReshapeFacts *facts)
                                                               : NULL;
 }
 
-static gboolean is_planned(const PsReshapeFacts *facts, GBytes *key)
-{
-    gsize size = 0;
-    const guint8 *bytes = g_bytes_get_data(key, &size);
-    guint below = facts->planned != NULL ? ps_keys_region_of(facts->planned, bytes, size) : 0;
-    return below > 0 && g_bytes_equal(facts->planned->pdata[below - 1], key);
-}
-
 /* Marks one boundary for each region that may go, so that no two reachable regions become one. Such
  * a region joins the one before it, unless the table begins with it. */
 static const char *mark_boundaries(const PsMeasurement *measurement, const GPtrArray *splits,
@@ -43,9 +35,10 @@ static const char *mark_boundaries(const PsMeasurement *measurement, const GPtrA
     for (guint region = 0; region <= splits->len; region++) {
         if (!ps_measurement_is_unreachable(measurement, splits, region))
             continue;
-        gboolean joins_left =
-            region > 0 && !goes[region - 1] && !is_planned(facts, splits->pdata[region - 1]);
-        gboolean joins_right = region < splits->len && !is_planned(facts, splits->pdata[region]);
+        gboolean joins_left = region > 0 && !goes[region - 1] &&
+                              !ps_keys_contain(facts->planned, splits->pdata[region - 1]);
+        gboolean joins_right =
+            region < splits->len && !ps_keys_contain(facts->planned, splits->pdata[region]);
         if (facts->is_empty == NULL || !facts->is_empty[region])
             obstacle = "some of them hold rows";
         else if (!joins_left && !joins_right)
