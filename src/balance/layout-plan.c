@@ -3,6 +3,7 @@
  * to do though the load has shifted a little. */
 #include "balance/layout-plan.h"
 
+#include "balance/evenness.h"
 #include "balance/layout.h"
 #include "balance/recut.h"
 #include "model/change.h"
@@ -30,9 +31,6 @@
 /* A cut that rests on fewer rows than this on each side is a guess. */
 #define FEWEST_DRAWS_PER_REGION 20
 
-/* Up to this many servers, a table is expected to use them all. */
-#define SMALL_CLUSTER 10
-
 /* The least load of the busiest region, for one count of regions. */
 typedef struct {
     guint64 free;  /* under any cuts */
@@ -49,6 +47,7 @@ typedef struct {
     guint present;       /* regions, without the boundaries that must go */
     guint loaded;        /* those of them that get writes */
     gboolean must_recut; /* dropping a mangled boundary leaves a region too large */
+    Ideal present_ideal;
 
     PsLayout *best;
     double best_miss; /* how far it is from the aims; 1 if it reaches them */
@@ -145,7 +144,7 @@ static PsPlacementRule placement_rule(const Search *search)
 
 static guint64 best_server(const Search *search, guint regions)
 {
-    guint expected = search->servers <= SMALL_CLUSTER ? search->servers : 2;
+    guint expected = ps_fewest_regions((PsHeadcount){.servers = search->servers});
     return ps_key_load_best_server(search->request->load, MAX(regions, expected), search->servers);
 }
 
@@ -179,17 +178,11 @@ static void try_count(Search *search, guint regions)
         try_slack(search, regions, ideal, slacks[i]);
 }
 
-static Ideal present_ideal(const Search *search)
-{
-    return find_ideal(search, search->present,
-                      MAX(split_size(search, search->present), search->sites->largest_region));
-}
-
 static void try_moves_alone(Search *search)
 {
     PsLayout *layout = present_layout(search);
     ps_layout_place(layout, placement_rule(search));
-    offer(search, layout, present_ideal(search));
+    offer(search, layout, search->present_ideal);
 }
 
 static gboolean is_near(const Search *search, guint regions, guint mark)
@@ -231,11 +224,12 @@ static gboolean has_homeless(const PsLayout *layout)
 
 /* By how much the best layout beats the present one. Each is judged by the worse of its servers and
  * its regions, since a gain for one that the other pays for is none. */
-static double find_gain(const Search *search, const PsLayout *present, Ideal now)
+static double find_gain(const Search *search, const PsLayout *present)
 {
     const PsLayout *best = search->best;
     if (search->request->keep_cuts)
         return (double)present->busiest_server / (double)best->busiest_server;
+    Ideal now = search->present_ideal;
     Ideal then = search->best_ideal;
     gboolean is_free = has_equal_regions(search, best, then);
     double server = (double)best_server(search, present->count);
@@ -252,7 +246,7 @@ static PsLayoutVerdict choose(Search *search, const PsLayout *present)
     guint wanted = request->regions > 0 ? feasible_count(search, request->regions) : 0;
     gboolean may_stay =
         !has_homeless(present) && !search->must_recut && (wanted == 0 || wanted == present->count);
-    Ideal ideal = present_ideal(search);
+    Ideal ideal = search->present_ideal;
     double servers = (double)present->busiest_server / (double)best_server(search, present->count);
     double regions = request->keep_cuts ? 1 : (double)present->busiest_region / (double)ideal.free;
     double server_noise = 1 + noise(search, search->servers);
@@ -267,7 +261,7 @@ static PsLayoutVerdict choose(Search *search, const PsLayout *present)
     else
         try_counts(search);
     g_assert(search->best != NULL);
-    return may_stay && find_gain(search, present, ideal) <= MAX(LEAST_GAIN, server_noise)
+    return may_stay && find_gain(search, present) <= MAX(LEAST_GAIN, server_noise)
                ? PS_LAYOUT_NO_GAIN
                : PS_LAYOUT_CHANGES;
 }
@@ -290,6 +284,8 @@ PsLayoutPlan *ps_layout_plan_new(const PsLayoutRequest *request)
     for (guint i = 0; i < present->count; i++)
         search.loaded += present->placed[i].load > 0;
     search.must_recut = present->largest_merged > split_size(&search, present->count);
+    search.present_ideal = find_ideal(
+        &search, search.present, MAX(split_size(&search, search.present), sites->largest_region));
     PsLayoutVerdict verdict = choose(&search, present);
     g_autoptr(PsLayout) best = search.best;
     const PsLayout *chosen = verdict == PS_LAYOUT_CHANGES ? best : present;

@@ -3,6 +3,8 @@
  * the count allows. New cuts then share out the load between the boundaries that stay. */
 #include "balance/recut.h"
 
+#include "balance/shares.h"
+
 #define PRECISION 1024
 
 /* The first `lenient_count` present boundaries are held to `lenient`, and the others to `strict`.
@@ -98,35 +100,18 @@ static Bar find_bar(const PsCutSites *sites, guint regions, PsRegionBounds bound
     return bar;
 }
 
-static int compare_heaviest_first(gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED)
-{
-    const Span *first = a;
-    const Span *second = b;
-    PsWide left = (PsWide)first->load * second->regions;
-    PsWide right = (PsWide)second->load * first->regions;
-    if (left != right)
-        return left > right ? -1 : 1;
-    return (first > second) - (first < second);
-}
-
 /* Gives each spare region to the span whose regions are the heaviest. */
-static void share_out(GArray *spans, guint spare)
+static void share_out(GArray *spans, guint regions)
 {
-    g_autoptr(GSequence) queue = g_sequence_new(NULL);
-    for (guint i = 0; i < spans->len && spare > 0; i++)
-        g_sequence_append(queue, &g_array_index(spans, Span, i));
-    g_sequence_sort(queue, compare_heaviest_first, NULL);
-    while (spare > 0) {
-        GSequenceIter *heaviest = g_sequence_get_begin_iter(queue);
-        Span *span = g_sequence_get(heaviest);
-        if (span->regions == span->end - span->start) {
-            g_sequence_remove(heaviest);
-            continue;
-        }
-        span->regions++;
-        spare--;
-        g_sequence_sort_changed(heaviest, compare_heaviest_first, NULL);
+    g_autofree PsShare *shares = g_new(PsShare, spans->len);
+    for (guint i = 0; i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        shares[i] = (PsShare){
+            .weight = span->load, .room = span->end - span->start, .parts = span->regions};
     }
+    ps_shares_deal(shares, spans->len, regions);
+    for (guint i = 0; i < spans->len; i++)
+        g_array_index(spans, Span, i).regions = shares[i].parts;
 }
 
 static gboolean span_fits(const PsCutSites *sites, const Span *span, PsRegionBounds bounds)
@@ -183,7 +168,8 @@ GArray *ps_recut(const PsCutSites *sites, guint regions, PsRegionBounds bounds)
     guint needed = sweep(sites, bounds, find_bar(sites, regions, bounds), spans);
     guint last = ps_cut_sites_end(sites);
     g_assert(needed <= regions && regions <= last);
-    share_out(spans, regions - needed);
+    if (needed < regions)
+        share_out(spans, regions);
     GArray *starts = g_array_sized_new(FALSE, FALSE, sizeof(guint), regions + 1);
     for (guint i = 0; i < spans->len; i++)
         cut_evenly(sites, &g_array_index(spans, Span, i), bounds, starts);

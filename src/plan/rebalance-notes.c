@@ -1,9 +1,7 @@
 #include "plan/rebalance-notes.h"
 
+#include "balance/evenness.h"
 #include "base/text.h"
-
-/* From here `audit` remarks on a load too. */
-#define REMARKABLE 1.1
 
 #define REMARKABLE_LOCALITY 0.05
 
@@ -59,7 +57,7 @@ static void note_excess(const PsLayoutRequest *request, const PsLayoutPlan *plan
                         GPtrArray *findings)
 {
     double excess = excess_of(request, plan);
-    if (excess < REMARKABLE)
+    if (excess < PS_UNEVEN_FACTOR)
         return;
     const char *cause = "regions that are too large to merge, or a split restriction, are in the "
                         "way of better cuts";
