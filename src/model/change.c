@@ -2,6 +2,16 @@
 
 const char *const ps_harm_names[] = {"data-loss", "classes", "recut", "merge", NULL};
 
+const char *ps_harm_name(PsHarm harm)
+{
+    return harm != PS_HARM_NONE ? ps_harm_names[harm - PS_HARM_DATA_LOSS] : NULL;
+}
+
+gboolean ps_change_is_work(const PsChange *change)
+{
+    return change->kind < PS_CHANGE_EXTRA_FAMILY;
+}
+
 const char *ps_change_kind_name(PsChangeKind kind)
 {
     static const char *const names[] = {

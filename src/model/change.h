@@ -33,6 +33,9 @@ typedef enum {
 /* As --allow spells them, from PS_HARM_DATA_LOSS on. Ends with NULL. */
 extern const char *const ps_harm_names[];
 
+/* NULL for PS_HARM_NONE, and for the number after the last harm. */
+const char *ps_harm_name(PsHarm harm);
+
 /* A field is NULL or 0 where the kind has no use for it. */
 typedef struct {
     PsChangeKind kind;
@@ -75,6 +78,9 @@ PsChange *ps_changes_add(GPtrArray *changes, const PsChange *change);
 
 /* As JSON spells it. NULL for a kind that is never carried out. */
 const char *ps_change_kind_name(PsChangeKind kind);
+
+/* Whether it is of a kind that is carried out, and not only reported. */
+gboolean ps_change_is_work(const PsChange *change);
 
 /* Returns the first change of that kind, or NULL. */
 PsChange *ps_changes_find(const GPtrArray *changes, PsChangeKind kind);

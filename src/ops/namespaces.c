@@ -43,7 +43,7 @@ static GPtrArray *find_work(const GPtrArray *changes, const char *namespace)
     GPtrArray *work = ps_changes_new();
     for (guint i = 0; namespace != NULL && i < changes->len; i++) {
         PsChange *change = changes->pdata[i];
-        if (!change->done && ps_change_kind_name(change->kind) != NULL &&
+        if (!change->done && ps_change_is_work(change) &&
             g_strcmp0(change->namespace, namespace) == 0)
             g_ptr_array_add(work, ps_change_ref(change));
     }

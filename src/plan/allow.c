@@ -18,9 +18,9 @@ static void refuse(PsTableResult *table, const PsChange *change, guint others, g
     if (others > 0)
         g_string_append_printf(message, " (and %u more)", others);
     g_string_append(message, " needs");
-    for (PsHarm harm = PS_HARM_DATA_LOSS; ps_harm_names[harm - 1] != NULL; harm++)
+    for (PsHarm harm = PS_HARM_DATA_LOSS; ps_harm_name(harm) != NULL; harm++)
         if (harms & 1U << harm)
-            g_string_append_printf(message, " --allow %s", ps_harm_names[harm - 1]);
+            g_string_append_printf(message, " --allow %s", ps_harm_name(harm));
     if (change->why != NULL)
         g_string_append_printf(message, ": %s", change->why);
     PsFinding *finding =

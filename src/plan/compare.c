@@ -188,7 +188,7 @@ static PsState judge_state(const PsTableResult *table)
     PsState state = PS_STATE_UNCHANGED;
     for (guint i = 0; i < table->changes->len; i++) {
         const PsChange *change = table->changes->pdata[i];
-        if (!change->done && ps_change_kind_name(change->kind) != NULL)
+        if (!change->done && ps_change_is_work(change))
             return PS_STATE_TO_CHANGE;
         if (change->done && state != PS_STATE_CREATED)
             state = change->kind == PS_CHANGE_CREATE ? PS_STATE_CREATED : PS_STATE_CHANGED;

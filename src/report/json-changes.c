@@ -21,8 +21,7 @@ static void write_change(PsJson *json, const PsChange *change)
     if (change->kind == PS_CHANGE_PIN)
         ps_json_count(json, "count", change->count);
     ps_json_switch(json, "data_loss", change->data_loss);
-    ps_json_text(json, "needs",
-                 change->needs != PS_HARM_NONE ? ps_harm_names[change->needs - 1] : NULL);
+    ps_json_text(json, "needs", ps_harm_name(change->needs));
     ps_json_switch(json, "done", change->done);
     ps_json_close(json, '}');
 }
@@ -32,7 +31,7 @@ void ps_json_changes(PsJson *json, const GPtrArray *changes)
     ps_json_open(json, "changes", '[');
     for (guint i = 0; i < changes->len; i++) {
         const PsChange *change = changes->pdata[i];
-        if (ps_change_kind_name(change->kind) != NULL)
+        if (ps_change_is_work(change))
             write_change(json, change);
     }
     ps_json_close(json, ']');

@@ -62,15 +62,14 @@ static void list_changes(List *list, const GPtrArray *changes, PsKeyStyle style,
 {
     for (guint i = 0; i < changes->len; i++) {
         const PsChange *change = changes->pdata[i];
-        if (ps_change_kind_name(change->kind) == NULL || change->kind == PS_CHANGE_CREATE ||
+        if (!ps_change_is_work(change) || change->kind == PS_CHANGE_CREATE ||
             (change->needs != PS_HARM_NONE) != harmful || !begin_item(list))
             continue;
         g_autofree char *words = ps_change_describe(change, style);
         write_bullet(list->file, change->table, words);
         if (harmful)
             fprintf(list->file, " %sneeds `--allow %s`",
-                    change->data_loss ? "**loses data**, and " : "",
-                    ps_harm_names[change->needs - PS_HARM_DATA_LOSS]);
+                    change->data_loss ? "**loses data**, and " : "", ps_harm_name(change->needs));
         fputc('\n', list->file);
     }
 }

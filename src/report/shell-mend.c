@@ -192,7 +192,7 @@ void ps_report_mending(FILE *file, const PsResult *result)
 {
     for (guint i = 0; i < result->changes->len; i++) {
         const PsChange *change = result->changes->pdata[i];
-        if (change->namespace != NULL && ps_change_kind_name(change->kind) != NULL)
+        if (change->namespace != NULL && ps_change_is_work(change))
             write_namespace_change(file, change);
     }
     gboolean has_prelude = FALSE;

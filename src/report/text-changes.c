@@ -15,8 +15,7 @@ static void print_change(const PsPrinter *printer, const PsResult *result, const
     if (change->data_loss)
         ps_print(printer, PS_TONE_BAD, "  (loses data: %s)", change->why);
     else if (change->needs != PS_HARM_NONE && !change->done)
-        ps_print(printer, PS_TONE_WARNING, "  (needs --allow %s)",
-                 ps_harm_names[change->needs - 1]);
+        ps_print(printer, PS_TONE_WARNING, "  (needs --allow %s)", ps_harm_name(change->needs));
     if (result->changed)
         ps_print(printer, change->done ? PS_TONE_FAINT : PS_TONE_WARNING, ", %s",
                  change->done ? "done" : "not done");

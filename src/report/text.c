@@ -195,7 +195,7 @@ static guint count_namespaces(const PsResult *result)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < result->changes->len; i++) {
         const PsChange *change = result->changes->pdata[i];
-        if (change->namespace != NULL && ps_change_kind_name(change->kind) != NULL &&
+        if (change->namespace != NULL && ps_change_is_work(change) &&
             (change->kind != PS_CHANGE_CREATE_NAMESPACE || change->properties != NULL))
             g_hash_table_add(names, change->namespace);
     }
