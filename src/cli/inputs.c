@@ -5,7 +5,7 @@
 #include "input/spec-split.h"
 #include "plan/plan.h"
 
-static guint32 present_hour(void)
+guint32 ps_present_hour(void)
 {
     return (guint32)(g_get_real_time() / G_TIME_SPAN_HOUR * PS_HOUR_SECONDS);
 }
@@ -77,7 +77,7 @@ gboolean ps_run_plan(PsRun *run, GError **error)
     g_autoptr(PsSpec) previous = NULL;
     return ps_run_load_operand(run, (PsSources){0}, error) &&
            load_previous(run, &previous, error) &&
-           ps_plan_from(run->result, previous, (const char *const *)only, present_hour(), error);
+           ps_plan_from(run->result, previous, (const char *const *)only, ps_present_hour(), error);
 }
 
 gboolean ps_run_check_warnings(const PsRun *run, GError **error)

@@ -4,6 +4,9 @@
 #include "cli/run.h"
 #include "input/spec-reader.h"
 
+/* The start of the present hour, in seconds since 1970. */
+guint32 ps_present_hour(void);
+
 /* Adds the flags to `sources`. */
 gboolean ps_run_load_spec(PsRun *run, PsSources sources, GError **error);
 

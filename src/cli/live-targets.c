@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "model/schema-rules.h"
 
 /* The present hour may have only just begun. */
@@ -123,7 +124,7 @@ gboolean ps_run_live_scope(const PsRun *run, PsSurveyScope *scope, GError **erro
     guint max_rows = DEFAULT_MAX_ROWS;
     *scope = (PsSurveyScope){
         .hours = DEFAULT_HOURS,
-        .now = (guint32)(g_get_real_time() / G_TIME_SPAN_HOUR * PS_HOUR_SECONDS),
+        .now = ps_present_hour(),
     };
     gboolean valid =
         ps_arguments_count(run->arguments, PS_FLAG_HOURS, MOST_HOURS, &scope->hours, error) &&

@@ -27,8 +27,7 @@ gboolean ps_spec_in_step_load(PsSpecInStep *step, PsRun *run, GError **error)
     step->plan = ps_result_new("plan");
     step->plan->spec = run->result->spec;
     step->plan->has_plan = TRUE;
-    guint32 hour = (guint32)(g_get_real_time() / G_TIME_SPAN_HOUR * PS_HOUR_SECONDS);
-    return ps_plan(step->plan, NULL, hour, error) ||
+    return ps_plan(step->plan, NULL, ps_present_hour(), error) ||
            ps_fail_within(error, "the spec must give the boundaries that it owns by itself, since "
                                  "here --regions is only for the live table: ");
 }

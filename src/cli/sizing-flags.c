@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/inputs.h"
-#include "cluster/servers.h"
+#include "ops/counted-servers.h"
 #include "plan/review.h"
 #include "plan/server-fit.h"
 
@@ -64,13 +64,8 @@ gboolean ps_run_plan_and_size(PsRun *run, GError **error)
 static gboolean count_servers(const PsCluster *cluster, const char *table, guint *count,
                               GError **error)
 {
-    g_autoptr(GPtrArray) servers = ps_cluster_read_servers(cluster, table, error);
-    guint usable = 0;
-    for (guint i = 0; servers != NULL && i < servers->len; i++) {
-        const PsServer *server = servers->pdata[i];
-        usable += server->in_group && !server->drained;
-    }
-    *count = MAX(usable, 1);
+    g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, table, error);
+    *count = servers != NULL ? MAX(servers->len, 1) : 1;
     return servers != NULL;
 }
 

@@ -6,10 +6,9 @@
 
 #define PAUSE_FOR_MOVE (100 * G_TIME_SPAN_MILLISECOND)
 
-GPtrArray *ps_read_counted_servers(const PsCluster *cluster, const PsLiveTable *table,
-                                   GError **error)
+GPtrArray *ps_read_counted_servers(const PsCluster *cluster, const char *table, GError **error)
 {
-    GPtrArray *servers = ps_cluster_read_servers(cluster, table->name, error);
+    GPtrArray *servers = ps_cluster_read_servers(cluster, table, error);
     for (guint i = servers != NULL ? servers->len : 0; i-- > 0;) {
         const PsServer *server = servers->pdata[i];
         if (!server->in_group || server->drained)

@@ -88,7 +88,7 @@ PsMeasurement *ps_measure(const PsCluster *cluster, const PsSpec *spec, const Ps
     const PsOpenTsdb *opentsdb = &spec->opentsdb;
     g_autoptr(PsMeasurement) found = g_new(PsMeasurement, 1);
     *found = (PsMeasurement){.keys = target->keys, .layout = opentsdb->layout};
-    if ((found->servers = ps_read_counted_servers(cluster, live, error)) == NULL ||
+    if ((found->servers = ps_read_counted_servers(cluster, live->name, error)) == NULL ||
         (found->keys == PS_KEYS_UNKNOWN &&
          !ps_guess_key_kind(cluster, live, &found->layout, scope.now, &found->keys, findings,
                             error)))

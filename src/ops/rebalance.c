@@ -44,7 +44,7 @@ static gboolean read_layout(PsCure *cure, GError **error)
         if (is_settled(fresh->regions)) {
             g_ptr_array_unref(live->regions);
             live->regions = g_steal_pointer(&fresh->regions);
-            GPtrArray *servers = ps_read_counted_servers(cure->cluster, live, error);
+            GPtrArray *servers = ps_read_counted_servers(cure->cluster, live->name, error);
             if (servers == NULL)
                 return FALSE;
             g_ptr_array_unref(cure->measurement->servers);

@@ -85,7 +85,7 @@ static gboolean check_quota(const PsCluster *cluster, const char *table, guint s
 
 static gboolean check_servers(const PsCluster *cluster, const PsLiveTable *live, GError **error)
 {
-    g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, live, error);
+    g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, live->name, error);
     return servers != NULL &&
            (servers->len > 0 ||
             ps_fail(error, PS_ERROR_REFUSED,

@@ -13,7 +13,7 @@
 static gboolean read_servers(PsReshape *run, GError **error)
 {
     if (run->servers == NULL)
-        run->servers = ps_read_counted_servers(run->cluster, run->live, error);
+        run->servers = ps_read_counted_servers(run->cluster, run->live->name, error);
     return run->servers != NULL;
 }
 

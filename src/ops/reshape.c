@@ -248,7 +248,7 @@ gboolean ps_reshape(const PsCluster *cluster, const PsReshapeGoal *goal, PsResha
     };
     run.live->state = PS_TABLE_ENABLED;
     if (run.limit == 0) {
-        g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, run.live, error);
+        g_autoptr(GPtrArray) servers = ps_read_counted_servers(cluster, run.live->name, error);
         if (servers == NULL)
             return FALSE;
         run.limit = FEWEST_IN_TRANSITION +
