@@ -58,3 +58,9 @@ gboolean ps_error_is_retryable(const GError *error)
 {
     return ps_error_exit_status(error) == PS_EXIT_UNREACHABLE;
 }
+
+gboolean ps_error_may_pass(const GError *error)
+{
+    return ps_error_is_retryable(error) && !ps_error_is(error, PS_ERROR_INTERRUPTED) &&
+           !ps_error_is(error, PS_ERROR_STALE);
+}

@@ -66,3 +66,6 @@ PsExit ps_error_exit_status(const GError *error);
 const char *ps_error_code_name(const GError *error);
 
 gboolean ps_error_is_retryable(const GError *error);
+
+/* Whether waiting, and trying the same again, may mend it. */
+gboolean ps_error_may_pass(const GError *error);

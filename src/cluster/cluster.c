@@ -74,8 +74,7 @@ gboolean ps_attempts_again(PsAttempts *attempts, GError **error)
     const PsCluster *cluster = attempts->cluster;
     g_autoptr(GError) cause = g_steal_pointer(&attempts->cause);
     GTimeSpan left = attempts->end - g_get_monotonic_time();
-    if (left <= 0 || !ps_error_is_retryable(cause) || ps_error_is(cause, PS_ERROR_INTERRUPTED) ||
-        ps_error_is(cause, PS_ERROR_STALE))
+    if (left <= 0 || !ps_error_may_pass(cause))
         return ps_fail_with(error, &cause);
 
     ps_cluster_report(cluster, "waiting: %s", cause->message);

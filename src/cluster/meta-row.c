@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define MAGIC "PBUF"
-#define ENCODED_NAME_LENGTH 32
 
 /* A RegionInfo holds two keys and a table's name, and HBase allows each 32,767 bytes at most. */
 #define LONGEST_INFO (128 << 10)
@@ -40,12 +39,12 @@ static char *encoded_name(GBytes *key)
 {
     gsize size = 0;
     const char *name = g_bytes_get_data(key, &size);
-    if (size < ENCODED_NAME_LENGTH + 2)
+    if (size < PS_ENCODED_NAME_LENGTH + 2)
         return NULL;
-    const char *dot = name + size - ENCODED_NAME_LENGTH - 2;
-    if (dot[0] != '.' || dot[ENCODED_NAME_LENGTH + 1] != '.')
+    const char *dot = name + size - PS_ENCODED_NAME_LENGTH - 2;
+    if (dot[0] != '.' || dot[PS_ENCODED_NAME_LENGTH + 1] != '.')
         return NULL;
-    return g_strndup(dot + 1, ENCODED_NAME_LENGTH);
+    return g_strndup(dot + 1, PS_ENCODED_NAME_LENGTH);
 }
 
 static guint64 number_in(GBytes *cell)

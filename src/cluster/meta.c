@@ -223,11 +223,6 @@ static const char *count_for_server(const PsMetaRow *row, gpointer data)
     return census->servers->len > MAX_SERVERS ? "it lists too many servers" : NULL;
 }
 
-static int compare_servers(gconstpointer a, gconstpointer b)
-{
-    return strcmp((*(PsServer *const *)a)->name, (*(PsServer *const *)b)->name);
-}
-
 GPtrArray *ps_meta_list_servers(PsConnection *connection, GError **error)
 {
     static const char *const qualifiers[] = {"regioninfo", "server", "state", NULL};
@@ -238,6 +233,6 @@ GPtrArray *ps_meta_list_servers(PsConnection *connection, GError **error)
                  .data = &(Census){.servers = servers, .by_name = by_name}};
     if (!walk_table(&walk, NULL, qualifiers, error))
         return NULL;
-    g_ptr_array_sort(servers, compare_servers);
+    ps_servers_sort(servers);
     return g_steal_pointer(&servers);
 }

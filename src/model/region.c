@@ -59,3 +59,13 @@ GPtrArray *ps_servers_new(void)
 {
     return g_ptr_array_new_with_free_func(free_server);
 }
+
+static int compare_servers(gconstpointer a, gconstpointer b)
+{
+    return g_strcmp0((*(PsServer *const *)a)->name, (*(PsServer *const *)b)->name);
+}
+
+void ps_servers_sort(GPtrArray *servers)
+{
+    g_ptr_array_sort(servers, compare_servers);
+}

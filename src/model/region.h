@@ -3,6 +3,9 @@
 
 #include "base/key.h"
 
+/* The hex digits that end a region's name. */
+#define PS_ENCODED_NAME_LENGTH 32
+
 /* What the region's server reports. Requests count from the time when the region opened. */
 typedef struct {
     gboolean known;
@@ -73,5 +76,8 @@ gboolean ps_regions_all_open(const GPtrArray *regions);
 
 /* Returns an empty array that owns its PsServer. */
 GPtrArray *ps_servers_new(void);
+
+/* By name. */
+void ps_servers_sort(GPtrArray *servers);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PsRegion, ps_region_free)

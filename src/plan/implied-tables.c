@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "model/schema-rules.h"
-
-#define FOREVER "2147483647"
+#include "plan/change-values.h"
 
 static const char *const families_by_role[][3] = {
     [PS_ROLE_DATA] = {"t"},    [PS_ROLE_UID] = {"id", "name"}, [PS_ROLE_TREE] = {"t"},
@@ -94,7 +93,7 @@ static gboolean check_table(const PsTableSpec *table, GError **error)
         const char *ttl = g_tree_lookup(family->values, "TTL");
         if (!ps_check_family(table->schema, family, error))
             return ps_fail_within(error, "family %s: ", family->name);
-        if (table->role == PS_ROLE_UID && ttl != NULL && !g_str_equal(ttl, FOREVER))
+        if (table->role == PS_ROLE_UID && ttl != NULL && !g_str_equal(ttl, PS_TTL_FOREVER))
             return ps_fail(error, PS_ERROR_INPUT,
                            "a TTL on OpenTSDB's UID table would lose every name, and with it all "
                            "the data; remove it from family %s",

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "cluster/rpc/descriptor.h"
 
-#define ENCODED_NAME_LENGTH 32
-
 gboolean ps_hbase_1_read_states(PsRpc *rpc, PsLiveTable *const *tables, guint count, GError **error)
 {
     g_autoptr(PsArena) arena = ps_arena_new();
@@ -57,10 +55,10 @@ static GHashTable *read_status(PsRpc *rpc, GError **error)
 static gboolean is_open(const PsMetaRow *row, GHashTable *status)
 {
     ProtobufCBinaryData name = ps_field_of_bytes(row->key);
-    if (name.len <= ENCODED_NAME_LENGTH)
+    if (name.len <= PS_ENCODED_NAME_LENGTH)
         return FALSE;
     g_autofree char *encoded_name = g_strndup(
-        (const char *)name.data + name.len - ENCODED_NAME_LENGTH - 1, ENCODED_NAME_LENGTH);
+        (const char *)name.data + name.len - PS_ENCODED_NAME_LENGTH - 1, PS_ENCODED_NAME_LENGTH);
     g_autofree char *server =
         ps_field_to_text(ps_field_of_bytes(g_hash_table_lookup(row->cells, "server")));
     return g_hash_table_contains(status, server) && !g_hash_table_contains(status, encoded_name);

@@ -51,18 +51,12 @@ static gboolean pause_job(PsJob *job, GTimeSpan at_least, GError **error)
             ps_fail_within(error, "HBase is still at work, and a rerun is safe: "));
 }
 
-static gboolean may_pass(const GError *cause)
-{
-    return ps_error_is_retryable(cause) && !ps_error_is(cause, PS_ERROR_INTERRUPTED) &&
-           !ps_error_is(cause, PS_ERROR_STALE);
-}
-
 gboolean ps_job_wait(PsJob *job, PsLookAtJob look, gpointer data, GError **error)
 {
     for (GTimeSpan pause = SHORTEST_PAUSE; pause_job(job, pause, error);) {
         g_autoptr(GError) cause = NULL;
         gboolean done = FALSE;
-        if (!look(job, data, &done, &cause) && !may_pass(cause))
+        if (!look(job, data, &done, &cause) && !ps_error_may_pass(cause))
             return ps_fail_with(error, &cause);
         if (done)
             return TRUE;
@@ -127,9 +121,10 @@ static gboolean send_until_taken(PsJob *job, PsBuildRequest build, Procedure *pr
         if (send_once(job, build, procedure, &cause))
             return TRUE;
         /* Until something was sent, it is the caller's choice whether to go on. */
-        if (!job->may_have_run && may_pass(cause) && !ps_error_is(cause, PS_ERROR_NOT_READY))
+        if (!job->may_have_run && ps_error_may_pass(cause) &&
+            !ps_error_is(cause, PS_ERROR_NOT_READY))
             cause->code = PS_ERROR_UNREACHABLE;
-        if (!job->may_have_run || !may_pass(cause))
+        if (!job->may_have_run || !ps_error_may_pass(cause))
             return ps_fail_with(error, &cause);
         g_autoptr(GError) end = NULL;
         if (pause_job(job, PAUSE_AFTER_FAULT, &end))

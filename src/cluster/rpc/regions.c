@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "cluster/rpc/servers.h"
 
-#define ENCODED_NAME_LENGTH 32
-
 /* Calls to region servers, with the addresses that they borrow. */
 typedef struct {
     PsArena *arena;
@@ -53,8 +51,7 @@ static gboolean drop_calls_to_dead_servers(PsRpc *rpc, Questions *questions)
     PsRpcCall *calls = (PsRpcCall *)questions->calls->data;
     guint kept = 0;
     for (guint i = 0; i < questions->calls->len; i++) {
-        g_autofree char *name =
-            g_strdup_printf("%s:%u", calls[i].server->host, calls[i].server->port);
+        g_autofree char *name = ps_server_address_to_text(calls[i].server);
         if (g_hash_table_contains(live, name))
             calls[kept++] = calls[i];
     }
@@ -103,7 +100,7 @@ static gboolean take_loads(const PsRpcCall *call, GError **error)
     if (!ps_rpc_check(call, error))
         return FALSE;
     const Hb__GetRegionLoadResponse *reply = call->reply;
-    g_autofree char *server = g_strdup_printf("%s:%u", call->server->host, call->server->port);
+    g_autofree char *server = ps_server_address_to_text(call->server);
     for (gsize i = 0; i < reply->n_region_loads; i++)
         take_load(call->data, server, reply->region_loads[i]);
     return TRUE;
@@ -158,8 +155,8 @@ gboolean ps_rpc_read_loads(PsConnection *connection, PsLiveTable *table, GError 
 static gboolean is_reference(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot != NULL && strlen(dot + 1) == ENCODED_NAME_LENGTH &&
-           strspn(dot + 1, "0123456789abcdef") == ENCODED_NAME_LENGTH;
+    return dot != NULL && strlen(dot + 1) == PS_ENCODED_NAME_LENGTH &&
+           strspn(dot + 1, "0123456789abcdef") == PS_ENCODED_NAME_LENGTH;
 }
 
 static gboolean is_on_the_move(const PsRpcCall *call)

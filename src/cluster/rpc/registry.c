@@ -82,6 +82,11 @@ char *ps_server_name_to_text(const Hb__ServerName *name)
     return g_strdup_printf("%s:%u", name->host_name, name->port);
 }
 
+char *ps_server_address_to_text(const PsAddress *address)
+{
+    return g_strdup_printf("%s:%u", address->host, address->port);
+}
+
 static guint first_member(PsRegistry *registry)
 {
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&registry->lock);

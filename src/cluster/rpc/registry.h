@@ -36,3 +36,4 @@ PsAddress *ps_server_text_to_address(const char *text, GError **error);
 
 /* Returns "host:port", as hbase:meta has it. The caller frees it. */
 char *ps_server_name_to_text(const Hb__ServerName *name);
+char *ps_server_address_to_text(const PsAddress *address);

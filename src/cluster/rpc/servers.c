@@ -74,11 +74,6 @@ const Hb__ServerLoad *ps_rpc_decode_server_load(const PsRpc *rpc, const Hb__Live
     return load;
 }
 
-static int compare_servers(gconstpointer a, gconstpointer b)
-{
-    return strcmp((*(PsServer *const *)a)->name, (*(PsServer *const *)b)->name);
-}
-
 static GPtrArray *read_live_servers(PsRpc *rpc, GError **error)
 {
     g_autoptr(PsArena) arena = ps_arena_new();
@@ -102,7 +97,7 @@ static GPtrArray *read_live_servers(PsRpc *rpc, GError **error)
                              .in_group = TRUE};
         g_ptr_array_add(servers, server);
     }
-    g_ptr_array_sort(servers, compare_servers);
+    ps_servers_sort(servers);
     return g_steal_pointer(&servers);
 }
 
@@ -191,7 +186,7 @@ static gboolean guess_group(PsRpc *rpc, const char *table, GPtrArray *servers, G
     for (guint i = 0; i < locations->len; i++) {
         const PsAddress *server = ((const PsLocation *)locations->pdata[i])->server;
         if (server != NULL)
-            g_hash_table_add(holders, g_strdup_printf("%s:%u", server->host, server->port));
+            g_hash_table_add(holders, ps_server_address_to_text(server));
     }
     mark_members(servers, holders, TRUE);
     return TRUE;
