@@ -70,8 +70,8 @@ static void take_kerberos(PsWireOptions *wire, const PsHbaseSite *site)
 
 static gboolean take_tls(PsWireOptions *wire, const PsHbaseSite *site, GError **error)
 {
-    const PsKeyStore *trusted = &site->truststore;
-    const PsKeyStore *own = &site->keystore;
+    const PsTlsStore *trusted = &site->truststore;
+    const PsTlsStore *own = &site->keystore;
     wire->tls = TRUE;
     if (wire->ca_file == NULL && trusted->path != NULL) {
         if (!g_str_equal(trusted->type, "PEM"))

@@ -140,9 +140,9 @@ static void read_kerberos(Reader *reader)
 }
 
 /* Without a type, HBase goes by the file's extension. */
-static PsKeyStore get_store(Reader *reader, const char *location_name, const char *type_name)
+static PsTlsStore get_store(Reader *reader, const char *location_name, const char *type_name)
 {
-    PsKeyStore store = {.path = get(reader, location_name)};
+    PsTlsStore store = {.path = get(reader, location_name)};
     if (store.path == NULL)
         return store;
     g_autofree char *type = get(reader, type_name);
@@ -193,7 +193,7 @@ PsHbaseSite *ps_hbase_site_read(const char *path, GError **error)
     return NULL;
 }
 
-static void clear_store(PsKeyStore *store)
+static void clear_store(PsTlsStore *store)
 {
     g_free(store->path);
     g_free(store->type);

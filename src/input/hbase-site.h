@@ -8,7 +8,7 @@ typedef struct {
     char *path;   /* NULL if none is named */
     char *type;   /* in capitals, such as "PEM", "PKCS12" or "JKS" */
     char *origin; /* "FILE:LINE: NAME" */
-} PsKeyStore;
+} PsTlsStore;
 
 /* A string is NULL where the files do not set it, unless its comment names a default. */
 typedef struct {
@@ -28,8 +28,8 @@ typedef struct {
     char *principal;
 
     gboolean uses_tls; /* without it, the next three are empty */
-    PsKeyStore truststore;
-    PsKeyStore keystore;
+    PsTlsStore truststore;
+    PsTlsStore keystore;
     char *keystore_password;
 } PsHbaseSite;
 
