@@ -2,7 +2,7 @@
 
 from .cluster import Cluster
 from .errors import LocalHBaseError
-from .gateway import GATEWAY_VERSIONS, MODES, Gateway, start_side_by_side
+from .gateway import GATEWAY_VERSIONS, MODES, Gateway
 from .kdc import Kdc, User
 from .opentsdb import OpenTsdb
 from .profile import Profile
@@ -21,6 +21,5 @@ __all__ = [
     "Profile",
     "User",
     "Workspace",
-    "start_side_by_side",
     "temporary_workspace",
 ]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -234,8 +232,3 @@ class Gateway:
             f"hadoop.proxyuser.{CLIENT_USER}.hosts": "*",
             f"hadoop.proxyuser.{CLIENT_USER}.users": "*",
         }
-
-
-def start_side_by_side(gateways: Iterable[Gateway]) -> list[Gateway]:
-    with ThreadPoolExecutor(max_workers=4) as pool:
-        return list(pool.map(Gateway.start, gateways))

@@ -40,10 +40,6 @@ class RowCalls(OracleProcess):
         while batch := list(islice(remaining, _CELLS_PER_PUT)):
             self.call("putRows", table=table, keys=batch, **cell)
 
-    def versions(self, table: str) -> list[tuple[Cell, int]]:
-        """Every version of every cell, with its timestamp."""
-        return [(_cell(cell), cell["timestamp"]) for cell in self.call("versions", table=table)]
-
     def get(self, table: str, row: bytes) -> dict[tuple[str, bytes], bytes]:
         """The row's values by (family, qualifier); empty if there is no such row."""
         cells = map(_cell, self.call("get", table=table, key=row))

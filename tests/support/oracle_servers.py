@@ -48,9 +48,6 @@ class ServerCalls(OracleProcess):
     def snapshot(self, table: str, name: str, *, wait: bool = True) -> None:
         self.call("Snapshots.take", table=table, name=name, complete=wait)
 
-    def clone_snapshot(self, name: str, table: str) -> None:
-        self.call("Snapshots.cloneTo", table=table, name=name)
-
     def drop_snapshot(self, name: str) -> None:
         self.call("Snapshots.drop", name=name)
 
@@ -62,9 +59,6 @@ class ServerCalls(OracleProcess):
         They replace the user's earlier rights there, and are in force on return.
         """
         self.call("Rights.grant", user=user, rights=rights, namespace=namespace, table=table)
-
-    def revoke(self, user: str, *, namespace: str | None = None, table: str | None = None) -> None:
-        self.call("Rights.revoke", user=user, rights="RWXCA", namespace=namespace, table=table)
 
     @contextmanager
     def server_group(self, name: str, servers: Iterable[str]) -> Iterator[None]:

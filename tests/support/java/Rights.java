@@ -37,8 +37,4 @@ public final class Rights {
       Thread.sleep(POLL_MS);
     }
   }
-
-  public void revoke(Grant request) throws IOException {
-    admin.revoke(new UserPermission(request.user, request.permission()));
-  }
 }

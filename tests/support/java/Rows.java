@@ -56,13 +56,6 @@ public final class Rows {
     }
   }
 
-  public List<Request.CellText> versions(Request request) throws IOException {
-    try (Table table = open(request);
-        ResultScanner rows = table.getScanner(new Scan().readAllVersions())) {
-      return cellsOf(rows);
-    }
-  }
-
   public List<Request.CellText> get(Request request) throws IOException {
     try (Table table = open(request)) {
       return cellsOf(List.of(table.get(new Get(Request.bytes(request.key)))));
@@ -146,7 +139,6 @@ public final class Rows {
         text.family = Bytes.toString(CellUtil.cloneFamily(cell));
         text.qualifier = Request.hex(CellUtil.cloneQualifier(cell));
         text.value = Request.hex(CellUtil.cloneValue(cell));
-        text.timestamp = cell.getTimestamp();
         cells.add(text);
       }
     }

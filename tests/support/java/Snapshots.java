@@ -25,10 +25,6 @@ public final class Snapshots {
     }
   }
 
-  public void cloneTo(Snapshot request) throws IOException {
-    admin.cloneSnapshot(request.name, TableName.valueOf(request.table));
-  }
-
   public void drop(Snapshot request) throws IOException {
     admin.deleteSnapshot(request.name);
   }
