@@ -7,13 +7,11 @@ import itertools
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 from support.jobs import InstallationJob, TableJob
 from support.outcomes import JSON, assert_failed
-from support.presplit import Presplit, binaries
 from support.proxy import CREATES, WRITES, End, Fault, Moment, at
 
 CALLS_OF_A_CREATE = {
@@ -26,13 +24,6 @@ BUSY_AT_ONCE = 3
 
 # By default a gateway serves 16 connections, and a stalled one keeps its thread.
 MANY_CONNECTIONS = {"hbase.thrift.minWorkerThreads": 400, "hbase.thrift.http_threads.max": 400}
-
-
-@pytest.fixture
-def sweeper():
-    """One binary only: the last, which scripts/test builds with the sanitizers."""
-    with closing(Presplit(binaries()[-1])) as product:
-        yield product
 
 
 @pytest.fixture
@@ -90,7 +81,7 @@ def break_each_call_once(job, fault):
 
 
 @pytest.mark.parametrize("mode", ["binary", pytest.param("http", marks=pytest.mark.long)])
-def test_a_run_outlasts_a_fault_in_every_call(sweeper, own_gateway, proxy, oracle, new_job, mode):
+def test_a_run_outlasts_a_fault_in_every_call(presplit, own_gateway, proxy, oracle, new_job, mode):
     url = own_gateway(mode, settings=MANY_CONNECTIONS).start().url
 
     def start(fault):
@@ -98,7 +89,7 @@ def test_a_run_outlasts_a_fault_in_every_call(sweeper, own_gateway, proxy, oracl
         front = proxy(break_each_call_once(job, fault), to=url)
         timeout = "500ms" if fault.end is End.STALL else "1m"
         flags = ("--server", front.url, "--timeout", timeout, "--wait", "1m", *JSON)
-        return fault, job, front, sweeper.start("create", job.spec, *flags)
+        return fault, job, front, presplit.start("create", job.spec, *flags)
 
     runs = [start(Fault(moment, end)) for moment in Moment for end in End]
 
@@ -122,12 +113,12 @@ def outages(steps):
 
 @pytest.mark.long
 def test_an_outage_from_any_call_on_ends_the_run_and_a_rerun_converges(
-    sweeper, own_gateway, proxy, oracle, new_job
+    presplit, own_gateway, proxy, oracle, new_job
 ):
     url = own_gateway(settings=MANY_CONNECTIONS).start().url
 
     def create(job, server, *flags):
-        return sweeper.start("create", job.spec, "--server", server, *flags, *JSON)
+        return presplit.start("create", job.spec, "--server", server, *flags, *JSON)
 
     def record_steps():
         job = new_job()

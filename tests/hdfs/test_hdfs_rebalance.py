@@ -1,6 +1,9 @@
 """A table on real HDFS is cured while it is written, and a region server dies on the way."""
 
+from itertools import repeat
+
 from support.cures import CURE_TIMEOUT, USERS, assert_idle, hot_table, imbalance, wait_until_open
+from support.loaded import place
 
 ROWS = 100_000
 PATIENT = ("--wait", "5m")
@@ -54,9 +57,7 @@ def test_moves_cost_locality_and_the_advice_brings_it_back(presplit, hdfs):
     with hot_table(hdfs, splits=[b"user0020", b"user0200"]) as table:
         home = oracle.servers()[0]
         with oracle.switched("balancer", on=False):
-            for region in oracle.regions(table):
-                if region.server != home:
-                    oracle.move(table, region.start, home)
+            place(oracle, table, repeat(home))
             oracle.major_compact(table)
             result = hdfs.run(presplit, "rebalance", "--table", table, "--keep-cuts")
 

@@ -134,7 +134,10 @@ def make_table(oracle, draws, name):
     oracle.alter_table(name, draw_table(draws).attributes)
 
 
-def check_random_edits(online, oracle, spec, table_name, route, seed):
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 14))]
+)
+def test_random_edits(online, oracle, spec, table_name, route, seed):
     draws, name, plain = random.Random(f"{route} {seed}"), table_name(), table_name()
     oracle.create_table(plain)
     make_table(oracle, draws, name)
@@ -156,14 +159,3 @@ def check_random_edits(online, oracle, spec, table_name, route, seed):
     assert (oracle.splits(name), oracle.scan(name)) == (cuts, cells)
     again = online("apply", path)
     assert (again.status, again.json["changed"]) == (0, False), again
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_random_edits(online, oracle, spec, table_name, route, seed):
-    check_random_edits(online, oracle, spec, table_name, route, seed)
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("seed", range(2, 14))
-def test_many_more_random_edits(online, oracle, spec, table_name, route, seed):
-    check_random_edits(online, oracle, spec, table_name, route, seed)

@@ -6,7 +6,7 @@ import pytest
 
 from support.installation import Installation
 from support.outcomes import JSON, assert_failed
-from support.specs import findings_of, states_of
+from support.specs import findings_of, states_of, uids_of
 from support.zipf import as_csv, newcomers, zipf_loads
 
 TIME = 1_700_000_000
@@ -18,10 +18,6 @@ def write_series(tsdb, loads):
     points = [(name, TIME, 1, {"host": f"h{n}"}) for name in loads for n in range(loads[name])]
     for first in range(0, len(points), 2000):
         tsdb.put(points[first : first + 2000])
-
-
-def uids_of(result):
-    return {pin["metric"]: int(pin["uid"], 16) for pin in result.json["uids"]["assignments"]}
 
 
 def cuts_of(result):

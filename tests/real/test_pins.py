@@ -8,7 +8,7 @@ import pytest
 from support.installation import COUNTER_ROW, KIND, Installation
 from support.outcomes import JSON, assert_failed
 from support.rpc_proxy import RpcProxy
-from support.specs import findings_of, splits_of
+from support.specs import findings_of, splits_of, uids_of
 from support.zipf import as_csv, zipf_loads
 
 NAMES = ["cpu", "disk", "température", "net/in-bytes_1"]
@@ -39,10 +39,6 @@ def flags(site, spec):
     )
 
 
-def planned(result):
-    return {each["metric"]: int(each["uid"], 16) for each in result.json["uids"]["assignments"]}
-
-
 def forward_cells(oracle, site):
     cells = [cell for cell in oracle.scan(site.tsdb.uid_table) if cell.qualifier == KIND]
     forward = [cell for cell in cells if cell.family == "id" and cell.row != COUNTER_ROW]
@@ -55,13 +51,13 @@ def make_tables(online, site):
 
 def test_the_dry_run_lists_what_create_registers(online, site, flags, oracle):
     dry = online("create", *flags, "--dry-run")
-    assert (sorted(planned(dry)), sorted(planned(dry).values())) == (sorted(NAMES), [1, 2, 3, 4])
+    assert (sorted(uids_of(dry)), sorted(uids_of(dry).values())) == (sorted(NAMES), [1, 2, 3, 4])
     assert not oracle.exists(site.tsdb.uid_table)
 
     result = online("create", *flags)
 
     assert (result.status, result.json["uids"]["written"]) == (0, 4)
-    assert site.read_uids() == (4, planned(dry))
+    assert site.read_uids() == (4, uids_of(dry))
     assert online("verify", *flags).json["uids"]["present"] == 4
     assert online("create", *flags).json["changed"] is False
 
@@ -79,7 +75,7 @@ def test_the_write_order_is_opentsdbs(presplit, proxy, flags):
 
 
 def test_verify_finds_what_create_then_mends(online, site, flags, oracle):
-    uids = planned(online("create", *flags))
+    uids = uids_of(online("create", *flags))
     oracle.delete(site.tsdb.uid_table, b"disk")  # as if cut off between its two cells
     assert "disk" in findings_of(online("verify", *flags), "drift")["uid-missing"]
     assert online("create", *flags).json["uids"]["written"] == 1
@@ -168,7 +164,7 @@ def follow_advice(presplit, online, server, site, oracle, tmp_path):
         assert result.status == 0, result
         assert splits_of(result) == splits_of(conflict)
         assert online("verify", tmp_path / "frozen.cfg").status == 0
-        assert forward_cells(oracle, site) == planned(result)
+        assert forward_cells(oracle, site) == uids_of(result)
         return result
 
     return run
@@ -186,12 +182,12 @@ def test_beside_a_running_tsd(online, interrupted, follow_advice, site, flags, w
     if when == "before":  # the TSD took the first planned UID
         assert (result.status, result.json["uids"]["written"]) == (3, 3)
         assert "belongs to intruder" in findings_of(result, "drift")["uid-conflict"]
-        assert uids == {name: uid for name, uid in planned(result).items() if uid > 1} | {
+        assert uids == {name: uid for name, uid in uids_of(result).items() if uid > 1} | {
             "intruder": 1
         }
-        assert uids.items() < planned(follow_advice(result, *flags)).items()
+        assert uids.items() < uids_of(follow_advice(result, *flags)).items()
     else:  # ours were reserved by then
-        assert (result.status, uids) == (0, planned(result) | {"intruder": 5})
+        assert (result.status, uids) == (0, uids_of(result) | {"intruder": 5})
     before = site.read_uids()
     site.tsdb.put([(name, TIME, 1, TAGS) for name in NAMES])
     assert site.read_uids() == before
@@ -211,16 +207,16 @@ def test_pins_carry_on_past_a_name_that_a_tsd_took(
     result = interrupted("after", lambda: site.tsdb.uid("assign", "metrics", "metric.300"), frozen)
 
     assert (result.status, result.json["uids"]["written"]) == (3, 599)
-    orphan = f"0x{planned(result)['metric.300']:06X} to metric.300"
+    orphan = f"0x{uids_of(result)['metric.300']:06X} to metric.300"
     assert orphan in findings_of(result, "note")["uid-orphan"]
     assert "`tsdb uid fsck fix`" in findings_of(result, "note")["uid-orphan"]
 
     adopted = follow_advice(result, frozen)
 
-    assert planned(adopted) == planned(result) | {"metric.300": 621}
+    assert uids_of(adopted) == uids_of(result) | {"metric.300": 621}
     assert adopted.json["uids"]["reserved"] == 20
     assert "Found 1 errors" in site.tsdb.uid("--verbose", "fsck", "fix", check=False).stdout
-    assert site.read_uids() == (621, planned(adopted))
+    assert site.read_uids() == (621, uids_of(adopted))
 
 
 def test_the_advice_when_a_tsd_came_first(online, follow_advice, site, spec, oracle):
@@ -234,8 +230,8 @@ def test_the_advice_when_a_tsd_came_first(online, follow_advice, site, spec, ora
 
     adopted = follow_advice(online("create", *flags, "--assign-uids"), *flags, "--assign-uids")
 
-    assert live.items() < planned(adopted).items()
-    assert sorted(planned(adopted).values()) == [1, 2, 3, *range(6, 44)]
+    assert live.items() < uids_of(adopted).items()
+    assert sorted(uids_of(adopted).values()) == [1, 2, 3, *range(6, 44)]
 
 
 def test_the_counter_only_rises(online, interrupted, site, flags, oracle):
@@ -246,7 +242,7 @@ def test_the_counter_only_rises(online, interrupted, site, flags, oracle):
 
     result = interrupted("before", another_run_reserves, *flags)
 
-    assert (result.status, site.read_uids()) == (0, (10, planned(result)))
+    assert (result.status, site.read_uids()) == (0, (10, uids_of(result)))
     assert "from 7 to 10" in findings_of(result, "note")["uid-gap"]
 
 
@@ -290,7 +286,7 @@ def test_overlapping_writes_keep_opentsdbs_order(presplit, plain, site, spec):
     with RpcProxy(plain) as front:
         result = presplit("create", *site.conf, *flags, *front.flags, *JSON)
 
-    assert site.read_uids() == (1000, planned(result))
+    assert site.read_uids() == (1000, uids_of(result))
     writes = front.delivered("Mutate")
     for name in names:
         holding = [call.request for call in writes if name.encode() in call.request]

@@ -2,12 +2,14 @@
 
 import time
 from contextlib import ExitStack
+from itertools import repeat
 
 import pytest
 
 from support import specs
 from support.cures import CURE_TIMEOUT, assert_idle, hot_table, imbalance, steps_of, user_rows
-from support.installation import HOUR, Installation, row_key
+from support.installation import Installation, row_key
+from support.loaded import place, this_hour
 from support.outcomes import JSON, assert_failed
 from support.specs import RESTRICTION, findings_of
 
@@ -90,9 +92,7 @@ def test_keep_cuts_only_moves_and_no_more_at_once_than_allowed(presplit, stand, 
     oracle, cuts = stand.oracle, quantiles(6)
     with hot_table(stand, splits=cuts) as table, oracle.switched("balancer", on=False):
         first = oracle.servers()[0]
-        for region in oracle.regions(table):
-            if region.server != first:
-                oracle.move(table, region.start, first)
+        place(oracle, table, repeat(first))
 
         process = stand.start(
             presplit, "rebalance", "--table", table, "--keep-cuts", "--max-in-transition", 1
@@ -153,7 +153,7 @@ def test_cuts_keep_to_a_split_restriction(stand, run):
 
 
 def test_one_hot_metric_gets_advice_and_no_work(stand, run):
-    hour = int(time.time()) // HOUR * HOUR
+    hour = this_hour()
     with stand.opentsdb() as tsdb:
         installation = Installation(tsdb, stand.oracle).create_tables()
         installation.register({"quiet": 1, "hot": 2})

@@ -2,14 +2,14 @@
 
 import itertools
 import re
-import time
 from functools import cache
 from types import SimpleNamespace
 
 import pytest
 
 from support import ROOT
-from support.installation import HOUR, Installation, row_key
+from support.installation import Installation, row_key
+from support.loaded import this_hour
 from support.outcomes import assert_failed
 from support.specs import keys_split, table, tables
 
@@ -37,7 +37,7 @@ class Site:
         tsdb = SimpleNamespace(config=None, data_table=self.data_table, uid_table=self.uid_table)
         self._installation = Installation(tsdb, self._oracle).create_tables()
         self._installation.register({"m0": 1})
-        self._installation.write_rows([row_key(1, int(time.time()) // HOUR * HOUR, 1)])
+        self._installation.write_rows([row_key(1, this_hour(), 1)])
 
     def _spec(self, text):
         path = self._folder / f"{next(self._numbers)}.cfg"

@@ -11,6 +11,7 @@ from typing import Any
 from localhbase import LocalHBaseError, OpenTsdb
 
 from .installation import HOUR
+from .loaded import this_hour
 from .oracle import Oracle
 from .presplit import Result
 from .stand import Stand, unique_name
@@ -49,7 +50,7 @@ class TsdLoad:
         self.acknowledged: set[tuple[str, str, int]] = set()
         self.failures: list[str] = []
         self._tsdb = tsdb.start()
-        self._hour = int(time.time()) // HOUR * HOUR
+        self._hour = this_hour()
         self._stopping = threading.Event()
         # New metrics get their UIDs in this first round, in a fixed order.
         for batch in _batches(self.series, _POINTS_PER_PUT):

@@ -27,7 +27,7 @@ class Installation:
         return self
 
     def write_rows(self, keys: Iterable[bytes]) -> None:
-        self._oracle.put(self.tsdb.data_table, ((key, "t", b"\0\0", b"\1") for key in keys))
+        self._oracle.put_rows(self.tsdb.data_table, keys)
 
     def register(self, uids: Mapping[str, int]) -> None:
         cells = [(COUNTER_ROW, "id", KIND, max(uids.values()).to_bytes(8))]

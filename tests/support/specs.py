@@ -25,6 +25,10 @@ def tables(*entries: str) -> str:
     return "tables = (\n" + ",\n".join(entries) + "\n);\n"
 
 
+def uids_of(result: Result) -> dict[str, int]:
+    return {pin["metric"]: int(pin["uid"], 16) for pin in result.json["uids"]["assignments"]}
+
+
 def splits_of(result: Result, index: int = 0) -> list[bytes]:
     return [bytes.fromhex(key) for key in result.json["tables"][index]["splits"]]
 

@@ -1,7 +1,6 @@
 """Every verb on the direct route, with the outcome read back by the version's own client."""
 
 import random
-import time
 from collections import Counter
 from functools import partial
 
@@ -10,6 +9,7 @@ import pytest
 from support import ROOT
 from support.installation import HOUR, Installation, row_key
 from support.listeners import assert_loopback_only
+from support.loaded import this_hour
 from support.outcomes import JSON
 from support.specs import findings_of, keys_split, splits_of, states_of, table, tables
 
@@ -46,7 +46,7 @@ def succeeded(result):
 
 
 def write_series(stand, site, series_by_uid):
-    hour = int(time.time()) // HOUR * HOUR
+    hour = this_hour()
     keys = [
         row_key(uid, hour - age * HOUR, series)
         for uid, count in series_by_uid.items()
