@@ -76,4 +76,6 @@ def test_a_frozen_plan_names_its_data_table_only_where_it_must(plan):
     group = 'opentsdb = { all_tables = true; data_table = "points"; range = 90; regions = 3; };'
     staging = tables(table("staging", 'by = "uid"; regions = 2;'))
     assert 'data_table = "points";' in plan.run(group + staging, "--format", "spec").stdout
-    assert "data_table" not in plan.run(group, "--format", "spec").stdout
+    alone = plan.run(group, "--format", "spec")
+    assert alone.status == 0, alone
+    assert "data_table" not in alone.stdout

@@ -274,7 +274,8 @@ def test_titles_and_logs_that_could_be_no_metric(inventory):
         "metric\ncpu\n",
         LOG + UIDS,
     )
-    assert inventory(*files, flags=JSON).json["findings"] == []
+    result = inventory(*files, flags=JSON)
+    assert (result.status, result.json["findings"]) == (0, []), result
 
 
 def test_a_suggestion_of_the_default_length(inventory):

@@ -112,7 +112,9 @@ def test_init_leaves_the_salt_to_opentsdb_conf(presplit, spec):
 def test_too_few_and_too_many_regions(presplit, spec):
     def warned(regions, servers, accept=""):
         path = spec(f"{accept} opentsdb = {{ range = 5000; regions = {regions}; }};")
-        return codes(presplit("plan", path, "--servers", servers, *JSON).json)
+        result = presplit("plan", path, "--servers", servers, *JSON)
+        assert result.status == 0, result
+        return codes(result.json)
 
     assert warned(9, 10) == {(name, "few-regions", "warning") for name in ("tsdb", "tsdb-meta")}
     assert warned(10, 10) == warned(1000, 10) == set()
