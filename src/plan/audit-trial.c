@@ -90,7 +90,8 @@ PsTrial *ps_trial_new(const PsLiveCase *live, const PsReshapeFacts *facts, const
     guint64 busiest = 0;
     for (guint i = 0; i < loads->len; i++)
         busiest = MAX(busiest, g_array_index(loads, guint64, i));
-    guint sharing = loads->len - live->archives;
+    /* The archives were counted before the merges, which may have taken some of them away. */
+    guint sharing = loads->len - MIN(live->archives, loads->len - 1);
     trial->verdict.regions = ps_judge_regions(load, busiest, sharing);
     trial->passes = ps_judge_regions(load, with_room(busiest), sharing).grade != PS_LOPSIDED;
     if (live->measurement->servers->len > 0)

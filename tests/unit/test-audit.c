@@ -316,6 +316,21 @@ static void test_quiet_regions_full_of_history(void)
     assert_findings(audit(result, scene)->differences, "");
 }
 
+/* Its files hold only deleted rows, so it is both quiet history and a region to merge away. */
+static void test_large_regions_that_no_key_reaches(void)
+{
+    g_autofree PsMetric *series = even_series(1);
+    const char *const cuts[] = {"55", "55 AA"};
+    for (gsize i = 0; i < G_N_ELEMENTS(cuts); i++) {
+        g_autoptr(PsResult) result = ps_result_new("audit");
+        Scene scene = {PS_DEFAULT_KEY_LAYOUT, cuts[i], .servers = 1, .series = series,
+                       .region_bytes = G_GUINT64_CONSTANT(6) << 30};
+        PsTableResult *table = audit(result, scene);
+        assert_findings(table->differences, "drift region-unreachable: *");
+        assert_cured(result, scene, table, 1);
+    }
+}
+
 static void test_regions_asked_for(void)
 {
     g_autofree PsMetric *series = even_series(320);
@@ -420,6 +435,8 @@ int main(int argc, char **argv)
     g_test_add_func("/audit/nothing-known", test_nothing_known);
     g_test_add_func("/audit/servers", test_servers);
     g_test_add_func("/audit/quiet-regions-full-of-history", test_quiet_regions_full_of_history);
+    g_test_add_func("/audit/large-regions-that-no-key-reaches",
+                    test_large_regions_that_no_key_reaches);
     g_test_add_func("/audit/regions-asked-for", test_regions_asked_for);
     g_test_add_func("/audit/what-forbids-a-split", test_what_forbids_a_split);
     g_test_add_func("/audit/hot-metric", test_hot_metric);
